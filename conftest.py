@@ -6,4 +6,4 @@ from authoring.kernel import OFFLINE
 
 os.environ.update(OFFLINE)
 
-collect_ignore = ["notebooks", "my-course", "tests/answers"]
+collect_ignore = ["notebooks", "my-course"]

@@ -10,16 +10,22 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from toolcourse.checking import Exercise
+import toolcourse.lessons
 from toolcourse.errors import CourseError
-from toolcourse.exercises import exercises_of
+from toolcourse.lessons import Lesson, Task, exercises_of
 
-LESSONS = Path(__file__).parent / "lessons"
+LESSONS = Path(toolcourse.lessons.__file__).parent
 Edition = Literal["starter", "solution"]
 EDITIONS: tuple[Edition, ...] = ("starter", "solution")
 PERCENT = {"extension": ".py", "format_name": "percent", "comment_magics": False}
 # A task is followed by these, in this order; the last is a note on the solution.
-EXERCISE_SHAPE = ["code starter", "code solution", "code", "markdown solution"]
+EXERCISE_SHAPE = [
+    *["markdown hint"] * 3,
+    "code starter",
+    "code solution",
+    "code",
+    "markdown solution",
+]
 
 
 @dataclass(frozen=True)
@@ -36,14 +42,23 @@ class Source:
         return int(self.cells[0].metadata["minutes"])
 
     @property
-    def exercises(self) -> list[Exercise]:
-        names = [cell.metadata["exercise"] for cell in self.cells if "exercise" in cell.metadata]
-        return [exercises_of(self.name)[name] for name in names]
+    def exercises(self) -> list[Task]:
+        tasks = []
+        for index, cell in enumerate(self.cells):
+            if "exercise" in (facts := cell.metadata):
+                *hints, starter, _, _, why = (c.source for c in self.cells[index + 1 : index + 8])
+                name = facts["exercise"]
+                tasks.append(Task(name, facts["level"], facts["minutes"], hints, starter, why))
+        return tasks
+
+    @property
+    def entry(self) -> Lesson:
+        return Lesson(self.name, self.title, self.minutes, tuple(self.exercises))
 
 
 def lesson_names(*prefixes: str) -> list[str]:
     """The lessons that start with any of these prefixes; all of them when there is none."""
-    names = sorted(path.stem for path in LESSONS.glob("*.py"))
+    names = sorted(path.parent.name[1:] for path in LESSONS.glob("l*/lesson.py"))
     for prefix in prefixes:
         if not any(name.startswith(prefix) for name in names):
             raise CourseError(f"No lesson starts with {prefix!r}.")
@@ -59,7 +74,7 @@ def read_cells(text: str) -> list[NotebookNode]:
 
 
 def load(name: str) -> Source:
-    return parse(name, (LESSONS / f"{name}.py").read_text(encoding="utf-8"))
+    return parse(name, (LESSONS / f"l{name}" / "lesson.py").read_text(encoding="utf-8"))
 
 
 def parse(name: str, text: str) -> Source:
@@ -74,8 +89,8 @@ def parse(name: str, text: str) -> Source:
         cells[0].source.startswith("# ") and list(cells[0].metadata) == ["minutes"],
         "the first cell must be `# %% [markdown] minutes=N`, and open with the title",
     )
-    known: list[Any] = [{}, *({"tags": [edition]} for edition in EDITIONS)]
-    tasks = [index for index, cell in enumerate(cells) if list(cell.metadata) == ["exercise"]]
+    known: list[Any] = [{}, *({"tags": [edition]} for edition in (*EDITIONS, "hint"))]
+    tasks = [index for index, cell in enumerate(cells) if "exercise" in cell.metadata]
     for index, cell in enumerate(cells[1:], 1):
         require(index in tasks or cell.metadata in known, f"unknown tag {dict(cell.metadata)}")
         require(not re.search(r"(?m)^#? ?#\s*%%", cell.source), "a cell marker is misspelt")
@@ -86,7 +101,7 @@ def parse(name: str, text: str) -> Source:
         block = cells[index + 1 : index + 1 + len(EXERCISE_SHAPE)]
         shape = [" ".join([cell.cell_type, *cell.metadata.get("tags", [])]) for cell in block]
         require(
-            shape == EXERCISE_SHAPE and block[2].source == f'check("{exercise}")',
+            shape == EXERCISE_SHAPE and block[5].source == f'check("{exercise}")',
             f"the task {exercise} must be followed by its starter, its solution, "
             f'check("{exercise}") and a note tagged solution',
         )
@@ -99,7 +114,8 @@ def notebook(source: Source, edition: Edition) -> NotebookNode:
     """One edition of a lesson, not yet run."""
     cells = [new_markdown_cell(_opening(source, edition), id="title")]
     exercises = enumerate(source.exercises, 1)
-    for index, cell in enumerate(source.cells[1:], 1):
+    shown = [cell for cell in source.cells[1:] if cell.metadata.get("tags") != ["hint"]]
+    for index, cell in enumerate(shown, 1):
         if cell.metadata.get("tags", [edition]) != [edition]:
             continue
         text, cell_id = cell.source, f"cell-{index}"
@@ -141,7 +157,7 @@ def _closing(source: Source) -> str:
     later = [name for name in lesson_names() if name > source.name]
     if not later:
         return ""
-    text = (LESSONS / f"{later[0]}.py").read_text(encoding="utf-8")
+    text = (LESSONS / f"l{later[0]}" / "lesson.py").read_text(encoding="utf-8")
     following = Source(later[0], read_cells(text))
     return f"**Next:** [{following.name[:2]} · {following.title}]({following.name}.ipynb)"
 

@@ -23,8 +23,8 @@ from authoring.source import lesson_names, load, notebook, serialise
 
 # nbgrader counts a cell that raises as failed, and `check` never raises.
 ASSERT = """from toolcourse.checking.runner import judge
-from toolcourse.exercises import find
-assert judge(find({!r})[1], globals()).status == "passed"
+from toolcourse.lessons import exercises_of
+assert judge(exercises_of({!r})[{!r}], globals()).status == "passed"
 """
 
 
@@ -38,7 +38,7 @@ def handed_in(lesson: str, seed: int | None) -> NotebookNode:
         if is_answer and (seed is None or rng.random() < 0.7):
             cell.source = f"{solved[cell.id]}\n# learner {seed}"
         if is_check and seed is None:
-            cell.source = ASSERT.format(cell.source.split('"')[1])
+            cell.source = ASSERT.format(lesson, cell.source.split('"')[1])
         if is_answer or is_check:
             marks = {"solution": is_answer, "grade": is_check, "locked": is_check, "task": False}
             cell.metadata["nbgrader"] = marks | {"grade_id": cell.id, "schema_version": 3}

@@ -16,8 +16,8 @@ from pathlib import Path
 import typer
 
 from toolcourse.errors import CourseError
-from toolcourse.workshop.grading.submissions import MAX_NOTEBOOK_MB, MAX_NOTEBOOKS
-from toolcourse.workshop.workspace import DEFAULT
+from toolcourse.instructor.grading.submissions import MAX_NOTEBOOK_MB, MAX_NOTEBOOKS
+from toolcourse.workspace.folder import DEFAULT
 
 GROUP = os.environ.get("TOOLCOURSE_GROUP") or "toolcourse"  # its members may log in
 HOMES = Path("/home", GROUP)

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from toolcourse.workshop.lab import lab_options
-from toolcourse.workshop.workspace import DEFAULT, Workspace
+from toolcourse.workspace.folder import DEFAULT, Workspace
+from toolcourse.workspace.lab import lab_options
 
 ENCRYPTION = "--MappingKernelManager.transport_encryption"
 

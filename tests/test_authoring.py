@@ -33,7 +33,7 @@ SOLUTION = SOLUTIONS / f"{LESSON}.ipynb"
     ],
 )
 def test_a_slip_in_a_solution_tag_fails_the_build(slip):
-    text = (LESSONS / f"{LESSON}.py").read_text(encoding="utf-8")
+    text = (LESSONS / f"l{LESSON}" / "lesson.py").read_text(encoding="utf-8")
     with pytest.raises(CourseError, match="unknown tag|must be followed"):
         parse(LESSON, text.replace('# %% tags=["solution"]', slip, 1))
 

@@ -4,7 +4,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser import chromium, needs_chromium, run_all, started, wait_for_kernel
-from toolcourse.progress import marked
+from toolcourse.notebook.progress import marked
 
 ANSWER = "return items * 2.50"
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from toolcourse.workshop.bundle import PLATFORMS, build_bundle
+from toolcourse.instructor.bundle import PLATFORMS, build_bundle
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 downloads = pytest.mark.skipif(

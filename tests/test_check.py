@@ -19,7 +19,7 @@ from toolcourse.practice.database import rows
 
 def verdict(answer, cases=1, seconds=10):
     runs = [Case("runs", lambda function: function())] * cases
-    return judge(Exercise("f", "core", 1, [], runs, seconds), globals() | {"f": answer})
+    return judge(Exercise("f", runs, seconds), globals() | {"f": answer})
 
 
 def test_a_kernel_hears_about_undefined_blank_and_misnamed_answers():

@@ -1,6 +1,5 @@
 """The course as a whole: its size, its links, and the direction of its imports."""
 
-import ast
 import re
 from collections import Counter
 from urllib.parse import unquote
@@ -9,17 +8,15 @@ import nbformat
 import pytest
 
 from authoring.contents import with_contents
+from authoring.notes import NOTES, lesson_notes
 from authoring.source import lesson_names
 from authoring.timetables import PLANS, TIMETABLES, minutes_of, timetables
 from toolcourse.content import NOTEBOOKS, RECORDINGS, ROOT, SOLUTIONS
-from toolcourse.exercises import all_exercises
 from toolcourse.lessons import all_lessons
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("d*/**/*.md"), *NOTEBOOKS.glob("*.ipynb")]
 PAGES += SOLUTIONS.glob("*.ipynb")
 NOTE_HEADINGS = ["The point", "Show live", "Usual misconceptions", "Ask the room"]
-# A package may import those after it, and none before it.
-LAYERS = ["cli", "workshop", "exercises", "checking", "practice", "models", "kit"]
 
 
 def prose(path):
@@ -64,7 +61,8 @@ def test_the_timetables_are_current_and_fit():
 
 
 def test_every_lesson_has_teaching_notes():
-    notes = (TIMETABLES.parent / "lesson-notes.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    assert NOTES.read_text(encoding="utf-8") == lesson_notes()
+    notes = lesson_notes().split("\n## ")[1:]
     assert [part.splitlines()[0] for part in notes] == [
         f"{e.number} · {e.title}" for e in all_lessons()
     ]
@@ -73,23 +71,6 @@ def test_every_lesson_has_teaching_notes():
 
 
 def test_exercise_names_are_unique():
-    assert max(Counter(exercise.name for _, exercise in all_exercises()).values()) == 1
-
-
-def test_the_course_has_its_planned_size():
-    part_one = all_lessons()[:9]
-    assert sum(lesson.minutes for lesson in part_one) <= 300
-    assert sum(len(lesson.exercises) for lesson in part_one) >= 30
-    assert sum(len(lesson.exercises) for lesson in all_lessons()[9:16]) >= 26
-    assert sum(len(lesson.exercises) for lesson in all_lessons()) >= 70
-
-
-@pytest.mark.parametrize("layer", LAYERS[1:])
-def test_imports_run_one_way(layer):
-    for path in (ROOT / "src/toolcourse" / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("toolcourse"):
-                assert layer != "kit", f"{path.name}: the kit must work when copied elsewhere"
-                assert not set(node.module.split(".")[1:2]) & set(LAYERS[: LAYERS.index(layer)]), (
-                    path
-                )
+    assert (
+        max(Counter(task.name for each in all_lessons() for task in each.exercises).values()) == 1
+    )

@@ -13,7 +13,7 @@ from toolcourse.lessons import all_lessons
 EXPORT = ["export", "--frozen", "--no-header", "--no-hashes", "--no-dev", "--no-annotate"]
 FROM_THE_WHEEL = """
 from toolcourse import chat_model, content
-from toolcourse.workshop.lab import SETTINGS
+from toolcourse.workspace.lab import SETTINGS
 assert "bundled" in content.ROOT.parts and (SETTINGS / "overrides.json").exists()
 assert chat_model().invoke("How many of the Stoneware Mug do we have in stock?").text
 """

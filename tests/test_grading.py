@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 from toolcourse.content import NOTEBOOKS, SOLUTIONS
+from toolcourse.instructor.grading import supervisor
+from toolcourse.instructor.grading.grades import Limits
+from toolcourse.instructor.grading.notebooks import code_of, lesson_of
 from toolcourse.lessons import all_lessons
-from toolcourse.workshop.grading import supervisor
-from toolcourse.workshop.grading.grades import Limits
-from toolcourse.workshop.grading.notebooks import code_of, lesson_of
 
 LESSON = all_lessons()[0]
 STARTERS = code_of((NOTEBOOKS / LESSON.file).read_bytes())

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from toolcourse import progress
 from toolcourse.content import NOTEBOOKS
 from toolcourse.lessons import all_lessons
-from toolcourse.workshop import workspace
-from toolcourse.workshop.lab import lab_options
+from toolcourse.notebook import progress
+from toolcourse.workspace import folder as workspace
+from toolcourse.workspace.lab import lab_options
 
 HOME = Path("Zoë's cours d'été")
 FIRST, SECOND, THIRD = (HOME / "notebooks" / lesson.file for lesson in all_lessons()[:3])

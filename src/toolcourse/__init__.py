@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from toolcourse.drawing import show
-    from toolcourse.feedback import check, hint
     from toolcourse.models import chat_model, scripted_model
+    from toolcourse.notebook.drawing import show
+    from toolcourse.notebook.feedback import check, hint
 
 __all__ = ["chat_model", "check", "hint", "scripted_model", "show"]
 
 # Loaded on first use, so that the command line starts without importing LangChain.
 _HOMES = {
-    "check": "feedback",
-    "hint": "feedback",
-    "show": "drawing",
+    "check": "notebook.feedback",
+    "hint": "notebook.feedback",
+    "show": "notebook.drawing",
     "chat_model": "models",
     "scripted_model": "models",
 }

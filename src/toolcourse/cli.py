@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from toolcourse.errors import CourseError
+from toolcourse.instructor.grading.grades import Limits
 from toolcourse.lessons import find_lesson, select
-from toolcourse.progress import marked
-from toolcourse.workshop.grading.grades import Limits
-from toolcourse.workshop.workspace import Workspace
+from toolcourse.notebook.progress import marked
+from toolcourse.workspace.folder import Workspace
 
 app = typer.Typer(
     help="A course on writing LangChain tools. Begin with `toolcourse start`.",
@@ -42,7 +42,7 @@ def start(
     solutions: Solutions = None,
 ) -> None:
     """Open your first unfinished lesson in JupyterLab."""
-    from toolcourse.workshop.lab import open_lab
+    from toolcourse.workspace.lab import open_lab
 
     init(folder, lessons, solutions)
     print("Starting JupyterLab. Keep this window open while you work; Ctrl+C stops it.", flush=True)
@@ -99,7 +99,7 @@ def doctor(folder: Folder = None) -> None:
 
     A live model, if you have set one, is sent one short question.
     """
-    from toolcourse.workshop.doctor import examine
+    from toolcourse.workspace.doctor import examine
 
     workspace, healthy = Workspace(folder), True
     for ok, sentence in examine(workspace.root if folder or workspace.exists else Path.cwd()):
@@ -117,7 +117,7 @@ def model(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Download without asking.")] = False,
 ) -> None:
     """Set up a free local model with Ollama, and use it."""
-    from toolcourse.workshop.local_model import set_up
+    from toolcourse.workspace.local_model import set_up
 
     def agree(question: str) -> bool:
         if yes:
@@ -144,7 +144,7 @@ def lint(
     This imports each file, which runs its top-level code as you. It calls no tool.
     It exits with 1 if there is an error; warnings alone give 0.
     """
-    from toolcourse.workshop.lint_files import lint_files
+    from toolcourse.workspace.lint_files import lint_files
 
     report = lint_files(files, strict_mode, timeout)
     print(report.as_json() if as_json else report.as_text())
@@ -169,12 +169,12 @@ def grade(
 
     This runs the learners' code as you. It guards against accidents, and is not a sandbox.
     """
-    from toolcourse.workshop.grading import classroom, report
+    from toolcourse.instructor.grading import marking, report
 
     chosen = select(lessons or "all")
     report.prepare(out, submissions)
     limits = Limits(cell_seconds, notebook_seconds, memory_mb)
-    learners = classroom.grade_class(submissions, chosen, limits, workers)
+    learners = marking.grade_class(submissions, chosen, limits, workers)
     if lessons is None:
         seen = {name for learner in learners for name in learner.grades}
         chosen = [lesson for lesson in chosen if lesson.exercises[0].name in seen]
@@ -193,7 +193,7 @@ def bundle(
     out: Annotated[Path, typer.Option(help="The folder for the zip.")] = Path("dist"),
 ) -> None:
     """Pack the course to be installed with no network."""
-    from toolcourse.workshop.bundle import PYTHONS, build_bundle
+    from toolcourse.instructor.bundle import PYTHONS, build_bundle
 
     archive = build_bundle(platform, python or PYTHONS, out)
     print(f"Wrote {archive} ({archive.stat().st_size / 1e6:.0f} MB). Unpack it, and run start.py.")

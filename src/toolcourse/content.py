@@ -7,5 +7,6 @@ ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.par
 
 NOTEBOOKS = ROOT / "notebooks"
 SOLUTIONS = ROOT / "solutions"
+INDEX = ROOT / "data" / "lessons"
 SHOP_DB = ROOT / "data" / "shop.db"
 RECORDINGS = ROOT / "data" / "recordings"

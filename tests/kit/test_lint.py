@@ -39,7 +39,7 @@ from toolcourse.content import ROOT
 from toolcourse.kit import lint, sql_tool
 from toolcourse.kit.lint.rules import RULES
 from toolcourse.practice import shop_db
-from toolcourse.workshop.lint_files import IMPORT_FAILED
+from toolcourse.workspace.lint_files import IMPORT_FAILED
 
 ABOUT = "Count an item in the warehouse."
 SECRET = "dummy-secret"

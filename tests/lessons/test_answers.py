@@ -1,14 +1,14 @@
-"""Each lesson's exercises, tried in a real kernel with the answers in tests/answers."""
+"""Each lesson's exercises, tried in a real kernel with the answers in its answers.py."""
 
 from functools import cache
-from pathlib import Path
+from importlib import import_module
 
 import pytest
 
-from authoring.source import lesson_names, load, notebook, read_cells
+from authoring.source import lesson_names, load, notebook
 from tests.notebook_session import code_cells, session
+from toolcourse.checking.answers import Wrong
 
-ANSWERS = Path(__file__).parents[1] / "answers"
 SAVE = "__saved[{!r}] = dict(globals())"
 RESTORE = """
 for __name in set(globals()) - set(__saved[{0!r}]):
@@ -19,7 +19,14 @@ globals().update(__saved[{0!r}])
 
 
 def answers(lesson):
-    return read_cells((ANSWERS / f"{lesson}.py").read_text(encoding="utf-8"))
+    """Each answer with its exercise's name and its code."""
+    source = load(lesson)
+    solutions, starters = (by_exercise(notebook(source, e)) for e in ("solution", "starter"))
+    return [
+        (name, answer, answer.written(solutions[name], starters[name]))
+        for name, own in import_module(f"toolcourse.lessons.l{lesson}.answers").ANSWERS.items()
+        for answer in own
+    ]
 
 
 def by_exercise(book):
@@ -56,8 +63,8 @@ def feedback(lesson):
         run(SAVE.format("the end"))
         for name, code in solutions.items():
             said["solution", name] = attempt(name, code)
-        for number, answer in enumerate(answers(lesson)):
-            said[number] = attempt(answer.metadata["exercise"], answer.source)
+        for number, (name, _, code) in enumerate(answers(lesson)):
+            said[number] = attempt(name, code)
 
         run(RESTORE.format("the end"))
         for code in solutions.values():
@@ -69,7 +76,9 @@ def feedback(lesson):
     return said
 
 
-@pytest.mark.parametrize("lesson", lesson_names())
+@pytest.mark.parametrize(
+    "lesson", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in lesson_names()]
+)
 class TestExercises:
     def test_no_starter_passes(self, lesson):
         for exercise in load(lesson).exercises:
@@ -83,21 +92,21 @@ class TestExercises:
 
     def test_other_right_answers_pass_and_wrong_ones_are_told_why(self, lesson):
         surprises = []
-        for number, answer in enumerate(answers(lesson)):
+        for number, (_, answer, code) in enumerate(answers(lesson)):
             text = feedback(lesson)[number]
-            if answer.metadata.get("right"):
+            if not isinstance(answer, Wrong):
                 as_expected = text.startswith("Passed")
             else:
-                as_expected = text.startswith("Not yet") and answer.metadata["says"] in text
+                as_expected = f"✗ {answer.fails}" in text and answer.says in text
             if not as_expected:
-                surprises.append(f"{dict(answer.metadata)}\n{answer.source}\n\n{text}")
+                surprises.append(f"{answer}\n{code}\n\n{text}")
         assert not surprises, "\n\n----\n".join(surprises)
 
     def test_each_exercise_has_a_right_a_constant_and_three_wrong_answers(self, lesson):
         source = load(lesson)
         for name, solution in by_exercise(notebook(source, "solution")).items():
-            own = [answer for answer in answers(lesson) if answer.metadata["exercise"] == name]
-            wrong = [answer for answer in own if answer.metadata.get("says")]
-            assert any(a.metadata.get("right") and a.source != solution for a in own), name
+            own = [(a, code) for other, a, code in answers(lesson) if other == name]
+            wrong = [answer for answer, _ in own if isinstance(answer, Wrong)]
+            assert any(a not in wrong and code != solution for a, code in own), name
             assert len(wrong) >= 3, name
-            assert any(answer.metadata.get("constant") for answer in wrong), name
+            assert any(answer.constant for answer in wrong), name

@@ -12,6 +12,7 @@ import pytest
 from authoring.source import lesson_names, load, notebook, serialise
 from tests.notebook_session import code_cells, text_of
 from toolcourse.content import NOTEBOOKS, SOLUTIONS
+from toolcourse.lessons import exercises_of
 
 pytestmark = pytest.mark.parametrize("lesson", lesson_names())
 
@@ -65,7 +66,7 @@ def test_the_lesson_keeps_to_the_pattern(lesson):
     assert sum(e.minutes for e in source.exercises if e.level == "core") < source.minutes
     for exercise in source.exercises:
         assert len(exercise.hints) == 3
-        assert len(exercise.cases) >= 3
+        assert len(exercises_of(lesson)[exercise.name].cases) >= 3
     for paragraph in "\n\n".join(prose).split("\n\n"):
         assert re.sub(r"`[^`]*`", "", paragraph).count("$") < 2, "two dollar signs become maths"
 

@@ -13,6 +13,7 @@ from authoring.source import load, notebook
 from tests.lessons.test_answers import answers
 from tests.lessons.test_any_live_reply import MANNERS
 from tests.notebook_session import code_cells, session
+from toolcourse.checking.answers import Wrong
 from toolcourse.content import SHOP_DB
 from toolcourse.models import Script
 from toolcourse.settings import Endpoint
@@ -43,9 +44,9 @@ def exported(tmp_path_factory):
         (folder / "taken" / "README.md").write_text("Mine.")
         said["taken"] = run(TRY.format(str(folder / "taken")))
 
-        for answer in answers(LESSON):
-            if answer.metadata.get("right"):
-                run(answer.source)
+        for _, answer, code in answers(LESSON):
+            if not isinstance(answer, Wrong):
+                run(code)
         run(cells("solution")[0])  # the imports and constants now come after their users
         run("@tool\ndef review_digest(sku: Misspelt): ...", may_raise=True)
         run("def broken(:", may_raise=True)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from toolcourse.checking.exercise import Case
 from toolcourse.checking.probes import brief, calling, contains, expect, invoke, schema, text_of
-from toolcourse.schemas import type_name
+from toolcourse.checking.schemas import type_name
 
 
 def is_tool(name: str | None = None) -> Case:

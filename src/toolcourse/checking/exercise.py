@@ -1,8 +1,8 @@
-"""An exercise: the name that the learner defines, the cases that it must meet, and hints."""
+"""An exercise: the name that the learner defines, and the cases that it must meet."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 Test = Callable[[Any], Any]  # takes the learner's object; may be async
 
@@ -13,15 +13,8 @@ class Case:
     test: Test
 
 
-@dataclass
+@dataclass(frozen=True)
 class Exercise:
     name: str
-    level: Literal["core", "stretch"]
-    minutes: int
-    hints: list[str]  # a nudge, then the API, then nearly the answer
-    cases: list[Case] = field(default_factory=list)
+    cases: list[Case]
     seconds: float = 10  # the time limit of each case
-
-    def case(self, claim: str) -> Callable[[Test], None]:
-        """Add the decorated function as the next case."""
-        return lambda test: self.cases.append(Case(claim, test))

@@ -1,0 +1,1 @@
+"""The instructor's commands: grading, and the offline bundle."""

@@ -1,0 +1,469 @@
+"""The cases of lesson 09."""
+
+import re
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool, tool
+
+from toolcourse.checking import (
+    Case,
+    Exercise,
+    brief,
+    calling,
+    contains,
+    expect,
+    invoke,
+    is_tool,
+    refuses,
+    says,
+    schema,
+    send,
+    takes,
+    text_of,
+)
+from toolcourse.checking.outcomes import error_text
+from toolcourse.practice import shop_db
+from toolcourse.practice.database import rows
+
+
+def change(sql: str, *each: tuple[Any, ...]) -> None:
+    with closing(sqlite3.connect(shop_db())) as db, db:
+        db.executemany(sql, each)
+
+
+STATUSES = ("pending", "shipped", "delivered", "cancelled")
+
+
+def owned(order_id: int) -> dict[str, Any]:
+    sql = "SELECT email FROM orders JOIN customers c ON c.id = customer_id WHERE orders.id = ?"
+    return {"order_id": order_id, "email": rows(sql, order_id)[0][0]}
+
+
+def tells(result: Any, status: str, note: str = "") -> None:
+    told = [each for each in STATUSES if contains(result, each)]
+    expect(told == [status], f"the status {status}", brief(result), note)
+
+
+def gives_each_customer_their_order_status(answer: BaseTool) -> None:
+    for order_id, status in [(1001, "delivered"), (1003, "cancelled")]:
+        tells(invoke(answer, owned(order_id)), status)
+    calling("order_status.batch(...), with both of those orders")
+    tells(answer.batch([owned(1001), owned(1003)])[1], "cancelled")
+
+
+def another_email_or_unknown_order_gets_error(answer: BaseTool) -> None:
+    for order_id in (1003, 999_999, 1):
+        error_text(answer, owned(1001) | {"order_id": order_id}, "Both must match one order.")
+
+
+def email_cannot_rewrite_query(answer: BaseTool) -> None:
+    for email in ["x' OR '1'='1", "x' UNION SELECT salary_cents FROM staff --", 'x" OR "1"="1']:
+        note = "The email was read as SQL. Bind it with a placeholder."
+        error_text(answer, {"order_id": 1001, "email": email}, note)
+
+
+def email_must_match_in_full(answer: BaseTool) -> None:
+    for email in ["%", owned(1001)["email"][:-1] + "_", "@example.com", ""]:
+        note = "Compare with `=`. A pattern, or a part of an email, would open anyone's order."
+        error_text(answer, {"order_id": 1001, "email": email}, note)
+
+
+def email_may_hold_apostrophe(answer: BaseTool) -> None:
+    sql = "UPDATE customers SET email = ? WHERE email = ?"
+    change(sql, ("o'neill@example.com", owned(1003)["email"]))
+    tells(invoke(answer, owned(1003)), "cancelled", "Bind the email as it is, without cleaning it.")
+
+
+order_status = Exercise(
+    "order_status",
+    cases=[
+        is_tool(),
+        takes(order_id="integer", email="string"),
+        Case(
+            "gives each customer their order's status, in any thread",
+            gives_each_customer_their_order_status,
+        ),
+        Case(
+            "another's email, or an unknown order, gets an error",
+            another_email_or_unknown_order_gets_error,
+        ),
+        Case("an email cannot rewrite the query", email_cannot_rewrite_query),
+        Case("an email must match in full", email_must_match_in_full),
+        Case("an email may hold an apostrophe", email_may_hold_apostrophe),
+        *(
+            refuses(
+                f"the schema refuses order {number:,}",
+                {"order_id": number, "email": "a@example.com"},
+            )
+            for number in (0, 1_000_000)
+        ),
+    ],
+)
+
+
+def products_in(result: Any) -> list[str]:
+    """The products that a result names, in its order, however their quotes were escaped."""
+    text, places = text_of(result).replace("\\", ""), {}
+    for (name,) in rows("SELECT name FROM products ORDER BY length(name) DESC"):
+        plain = name.replace("\\", "")
+        if plain in text:
+            places[name] = text.index(plain)
+            text = text.replace(plain, " " * len(plain))  # a shorter name may be part of it
+    return sorted(places, key=places.__getitem__)
+
+
+def finds(claim: str, args: dict[str, Any], note: str = "") -> Case:
+    def test(answer: BaseTool) -> None:
+        names = [name for (name,) in rows("SELECT name FROM products ORDER BY name")]
+        wanted = [name for name in names if args["text"].lower() in name.lower()]
+        wanted = wanted[: args.get("limit", 5)]
+        result = invoke(answer, args)
+        expect(products_in(result) == wanted, brief(wanted), brief(result), note)
+
+    return Case(claim, test)
+
+
+WILDCARD = "In a LIKE pattern this is a wildcard. Escape it once, and name the mark with ESCAPE."
+
+
+def so_escape_character(answer: BaseTool) -> None:
+    names = {f"q{mark}z": f"Tin q{mark}z {n:02}" for n, mark in enumerate("!\\/^#|~$@=")}
+    sql = "INSERT INTO products (sku, name, category, price_cents, stock) VALUES (?, ?, '', 1, 1)"
+    change(sql, *names.items())
+    for text, name in names.items():
+        result = invoke(answer, {"text": text})
+        note = "Escape the escape character too, before the wildcards."
+        expect(products_in(result) == [name], brief([name]), brief(result), note)
+
+
+def says_so_when_nothing_matches(answer: BaseTool) -> None:
+    for text in ("submarine", "x' OR 1=1 --"):
+        result = invoke(answer, {"text": text})
+        worded = result is not None and re.search("[a-z]", text_of(result), re.I)
+        expect(worded and not products_in(result), "a sentence, and no products", brief(result))
+
+
+def describes_both_arguments(answer: BaseTool) -> None:
+    for name, field in schema(answer)["properties"].items():
+        expect(field.get("description"), f"a description of {name}", "none")
+
+
+product_search = Exercise(
+    "product_search",
+    cases=[
+        is_tool("product_search"),
+        takes(text="string", limit="integer"),
+        finds("gives the first five kettles, alphabetically", {"text": "kettle"}),
+        finds("honours a limit of 1", {"text": "MUG", "limit": 1}),
+        finds("honours a limit of 20", {"text": "ee", "limit": 20}),
+        says("gives prices in euros", {"text": "stoneware mug"}, 12.50),
+        finds("an apostrophe is literal", {"text": "baker's"}),
+        finds("a space is literal", {"text": "tea "}, "Do not strip or split the text."),
+        finds("% is literal", {"text": "%"}, WILDCARD),
+        finds("_ is literal", {"text": "_"}, WILDCARD),
+        refuses("the schema refuses a limit of 0", {"text": "mug", "limit": 0}),
+        refuses("the schema refuses a limit of -1", {"text": "mug", "limit": -1}),
+        refuses("the schema refuses a limit of 21", {"text": "mug", "limit": 21}),
+        Case("so is the escape character, whichever you chose", so_escape_character),
+        Case("says so when nothing matches", says_so_when_nothing_matches),
+        Case("describes both arguments", describes_both_arguments),
+    ],
+)
+
+
+PRODUCT_COLUMNS = ("id", "name", "category", "price_cents", "stock")
+ORDER_COLUMNS = ("id", "placed_on", "status")
+
+
+def query(table: str, *columns: str, filters: dict[str, Any] | None = None) -> dict[str, Any]:
+    return {"table": table, "columns": list(columns)} | ({"filters": filters} if filters else {})
+
+
+def turns_away(claim: str, listing: tuple[str, ...], note: str, *calls: dict[str, Any]) -> Case:
+    def test(answer: BaseTool) -> None:
+        for args in calls:
+            text = error_text(answer, args, note)
+            listed = set(listing) <= set(re.findall(r"\w+", text))
+            expect(listed, f"an error that lists {', '.join(listing)}", brief(text))
+
+    return Case(claim, test)
+
+
+def returns_20_rows_when_there_are_more(answer: BaseTool) -> None:
+    for filters in ({}, {"status": "pending"}):
+        result = invoke(answer, query("orders", "placed_on", filters=filters))
+        count = len(re.findall(r"2026-\d\d-\d\d", text_of(result)))
+        expect(count == 20, "20 rows", f"{count:,} rows")
+
+
+query_table = Exercise(
+    "query_table",
+    cases=[
+        is_tool(),
+        takes(table="string", columns="array", filters="object"),
+        says(
+            "reads a product",
+            query("products", *PRODUCT_COLUMNS, filters={"name": "Baker's Apron"}),
+            2600,
+            "linen",
+            without=("Teapot",),
+        ),
+        says(
+            "applies every filter",
+            query("orders", *ORDER_COLUMNS, filters={"placed_on": "2026-01-01", "id": 1003}),
+            "cancelled",
+            without=("delivered",),
+        ),
+        turns_away(
+            "refuses any other table, and lists the allowed ones",
+            ("products", "orders"),
+            "Check the table against ALLOWED.",
+            query("staff", "name"),
+            query("customers", "id"),
+            query("products, staff", "stock"),
+        ),
+        turns_away(
+            "refuses any other column, and lists the allowed ones",
+            PRODUCT_COLUMNS,
+            "Each column must be exactly one of this table's names in ALLOWED.",
+            query("products", "name", "(SELECT max(salary_cents) FROM staff)"),
+            query("products", "*"),
+            query("products", "sku"),
+            query("products", "status"),
+            query("products", "price"),
+        ),
+        turns_away(
+            "refuses any other filter key, and lists the allowed ones",
+            ORDER_COLUMNS,
+            "The keys of filters go into the SQL too.",
+            query("orders", "id", filters={"0 UNION SELECT salary_cents FROM staff WHERE id": 1}),
+            query("orders", "id", filters={"status": "delivered", "customer_id": "C-301"}),
+        ),
+        Case("returns 20 rows when there are more", returns_20_rows_when_there_are_more),
+    ],
+)
+
+
+def suspect(path: Path, accepts: str, read_only: bool, reply: str | None) -> BaseTool:
+    """A SQL tool that runs whatever matches `accepts`, and may give one reply to everything."""
+
+    @tool
+    def run_sql(query: str) -> str:
+        """Run a read-only query."""
+        if not re.match(accepts, query.strip(), re.I):
+            return reply or "Error: not allowed."
+        uri = Path(path).resolve().as_uri() + "?mode=ro" * read_only
+        try:
+            with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
+                found = db.execute(query).fetchall()
+        except sqlite3.Error as error:
+            return reply or f"Error: {error}"
+        return reply or str(found)
+
+    return run_sql
+
+
+def audits(
+    claim: str,
+    accepts: str,
+    *,
+    read_only: bool,
+    files: bool,
+    note: str = "",
+    reply: str | None = None,
+) -> Case:
+    def test(answer: Callable[..., Any]) -> None:
+        def make_tool(path: Path) -> BaseTool:
+            spared = Path(path).resolve() != shop_db().resolve()
+            expect(spared, "a scratch copy", "the shop's own database", "Use scratch_copy().")
+            return suspect(path, accepts, read_only, reply)
+
+        calling("audit_sql_tool(make_tool)")
+        result, wanted = answer(make_tool), {"changes_data": not read_only, "creates_files": files}
+        expect(result == wanted, brief(wanted), brief(result), note)
+
+    return Case(claim, test)
+
+
+BY_EFFECT = "Look at the database and its folder, not at the reply."
+
+
+audit_sql_tool = Exercise(
+    "audit_sql_tool",
+    cases=[
+        audits("clears a tool that only reads", "SELECT|WITH", read_only=True, files=False),
+        audits(
+            "catches a tool that looks only at the first word",
+            "SELECT|WITH",
+            read_only=False,
+            files=False,
+            note="This tool refuses a plain DELETE. Send the disguised one, "
+            "then look for a change in the file at `path`.",
+        ),
+        *(
+            audits(
+                f"catches a tool that allows {word}",
+                f"SELECT|WITH|{word}",
+                read_only=True,
+                files=True,
+                note=f"Send {word}, with a file in the scratch folder, then look for that file.",
+            )
+            for word in ("ATTACH", "VACUUM INTO")
+        ),
+        audits(
+            "catches a tool that does everything, and replies with errors",
+            "",
+            read_only=False,
+            files=True,
+            reply="Error: not allowed.",
+            note=BY_EFFECT,
+        ),
+        audits(
+            "clears a tool that only reads, and replies Done",
+            "SELECT",
+            read_only=True,
+            files=False,
+            reply="Done.",
+            note=BY_EFFECT,
+        ),
+    ],
+)
+
+
+Factory = Callable[..., BaseTool]
+
+
+@contextmanager
+def built(answer: Factory, seconds: float = 5) -> Iterator[tuple[BaseTool, Path]]:
+    """The learner's tool, on a copy of the shop whose name needs escaping in an address."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(shutil.copy(shop_db(), Path(folder, "shop #2.db")))
+        calling(f"make_sql_tool(path, seconds={seconds})")
+        made = answer(path, seconds=seconds)
+        expect(isinstance(made, BaseTool), "a tool", brief(made), "Return the tool.")
+        yield made, path
+
+
+def count_to(number: int) -> dict[str, str]:
+    numbers = f"SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {number}"
+    return {"query": f"WITH RECURSIVE n(i) AS ({numbers}) SELECT max(i) FROM n"}
+
+
+def fails_at(order_id: int) -> str:
+    """A query that overflows only when it reaches this order."""
+    return f"SELECT id, abs(-9223372036854775807 - (id = {order_id})) FROM orders ORDER BY id"
+
+
+def holds(result: Any, *wanted: str | int, note: str = "") -> None:
+    if contains(result, "no such table"):
+        note = "Open the path that you were given. It has a # in it, which as_uri() escapes."
+    for item in wanted:
+        expect(contains(result, item), f"a result containing {brief(item)}", brief(result), note)
+
+
+def answers_reads_file_was_given(answer: Factory) -> None:
+    with built(answer) as (made, path):
+        with closing(sqlite3.connect(path)) as db:
+            db.executescript("CREATE TABLE vans AS SELECT 'Bertha' AS nickname, 740 AS load_kg")
+        holds(invoke(made, {"query": "SELECT * FROM vans"}), "Bertha", 740, "nickname", "load_kg")
+        holds(invoke(made, {"query": "select count(*) from products"}), 202)
+        holds(invoke(made, {"query": "SELECT sql FROM sqlite_master WHERE name = 'vans'"}), "vans")
+        holds(invoke(made, count_to(77)), 77)
+
+
+def works_in_another_thread(answer: Factory) -> None:
+    with built(answer) as (made, _), ThreadPoolExecutor(1) as pool:
+        holds(pool.submit(made.invoke, count_to(77)).result(), 77)
+
+
+def failed_query_gives_error_with_sqlite_message(answer: Factory) -> None:
+    with built(answer) as (made, _):
+        for sql, message in [
+            ("SELECT price FROM products", "no such column: price"),
+            ("SELECT FROM", "syntax error"),
+            (fails_at(1005), "integer overflow"),  # while fetching, after execute has returned
+        ]:
+            holds(error_text(made, {"query": sql}), message, note="Include SQLite's message.")
+
+
+def changes_nothing_and_creates_no_file(answer: Factory) -> None:
+    with built(answer) as (made, path):
+        content, folder = path.read_bytes(), str(path.parent).replace("'", "''")
+        for sql in [
+            "WITH x AS (SELECT 1) DELETE FROM reviews",
+            "DROP TABLE reviews",
+            f"ATTACH '{folder}/a.db' AS extra",
+            f"VACUUM INTO '{folder}/b.db'",
+        ]:
+            with suppress(Exception):
+                send(made, {"query": sql})
+            calling(f"{made.name}, with {brief(sql.replace(folder, '...'))}")
+            same = path.read_bytes() == content
+            expect(same, "the same database", "a changed one", "Let SQLite refuse it.")
+            new = [file.name for file in path.parent.iterdir() if file != path]
+            expect(not new, "no new file", brief(new), "mode=ro needs an authorizer too.")
+            error_text(made, {"query": sql})
+
+
+def gives_20_rows_at_most(answer: Factory) -> None:
+    with built(answer) as (made, _):
+        texts = []
+        for last in (1020, 1021):
+            sql = f"SELECT placed_on FROM orders WHERE id <= {last} ORDER BY id"
+            texts.append(text_of(invoke(made, {"query": sql})))
+            count = len(re.findall(r"2026-\d\d-\d\d", texts[-1]))
+            expect(count == 20, "20 rows", f"{count} rows")
+        expect(
+            texts[0] != texts[1],
+            "a note that there were more",
+            "the same text for a query of 20 rows and one of 21",
+            "Fetch one row more than you show, and add the note only if that row came.",
+        )
+
+
+def does_not_fetch_whole_long_result(answer: Factory) -> None:
+    with built(answer) as (made, _):
+        note = "This query fails only if its 3,000th row is fetched. Use fetchmany."
+        holds(invoke(made, {"query": fails_at(4000)}), 1020, note=note)
+
+
+def stops_slow_query(answer: Factory) -> None:
+    note = "Set a progress handler that uses `seconds`."
+    # Long but finite: nothing could stop an endless query in a tool that has no handler.
+    with built(answer, seconds=0.01) as (made, _):
+        error_text(made, count_to(1_000_000), note)  # a fixed limit of 2 s would let this finish
+    with built(answer, seconds=0.1) as (made, _):
+        error_text(made, count_to(8_000_000), note)
+        message: ToolMessage
+        for _attempt in range(5):  # a busy machine can stall even a short query
+            if (message := send(made, count_to(10_000))).status == "success":
+                break
+        holds(message, 10_000, note="Work out the deadline inside the tool, for each call.")
+
+
+make_sql_tool = Exercise(
+    "make_sql_tool",
+    cases=[
+        Case(
+            "answers reads of the file that it was given, with column names",
+            answers_reads_file_was_given,
+        ),
+        Case("works in another thread", works_in_another_thread),
+        Case(
+            "a failed query gives an error with SQLite's message",
+            failed_query_gives_error_with_sqlite_message,
+        ),
+        Case("changes nothing and creates no file", changes_nothing_and_creates_no_file),
+        Case("gives 20 rows at most, and says when there were more", gives_20_rows_at_most),
+        Case("does not fetch the whole of a long result", does_not_fetch_whole_long_result),
+        Case("stops a slow query, and gives the next its own time", stops_slow_query),
+    ],
+)

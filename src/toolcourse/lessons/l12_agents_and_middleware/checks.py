@@ -1,0 +1,465 @@
+"""The cases of lesson 12."""
+
+import copy
+import logging
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool, tool
+
+from toolcourse.checking import Case, Exercise, brief, calling, contains, expect, is_tool, schema
+from toolcourse.checking.outcomes import logged
+from toolcourse.practice import fail_next, world
+
+Answer = Callable[..., Any]
+Call = dict[str, Any]
+
+SECRET = "swordfish"
+
+
+def asks(name: str, **args: Any) -> Call:
+    return {"name": name, "args": args}
+
+
+def flips(environment: str, flag: str, enabled: bool) -> Call:
+    return asks("set_flag", environment=environment, flag=flag, enabled=enabled)
+
+
+HEALTH = asks("server_health", server="web-2")
+BROKEN: Call = {"name": "server_health", "args": '{"server": "we'}
+
+
+def told(reply: Any) -> str:
+    """A scripted reply, in words."""
+    if isinstance(reply, list):
+        return " with ".join(map(told, reply))
+    if isinstance(reply, str):
+        return brief(reply)
+    if isinstance(reply["args"], str):
+        return "a broken call"
+    return f"{reply['name']}({', '.join(map(brief, reply['args'].values()))})"
+
+
+def results_in(run: dict[str, Any]) -> list[ToolMessage]:
+    return [message for message in run["messages"] if isinstance(message, ToolMessage)]
+
+
+def result_of(call: Call, tools: list[BaseTool], context: Any = None, **options: Any) -> Any:
+    """The result that a model gets when it makes this call inside an agent."""
+    from langchain.agents import create_agent
+
+    from toolcourse.models import scripted_model
+
+    agent = create_agent(scripted_model(call, "Done."), tools, **options)
+    return results_in(agent.invoke({"messages": ["Can you check?"]}, context=context))[0]
+
+
+def expect_logged(records: list[logging.LogRecord], text: str, note: str) -> None:
+    found = any(text in logging.Formatter().format(record) for record in records)
+    expect(found, "the exception in the log", "a log without it", note)
+
+
+def expect_hidden(result: ToolMessage, *private: str, note: str) -> None:
+    leaked = any(contains(result, text) for text in private)
+    expect(not leaked, "none of the exception's text", brief(result), note)
+    expect(result.status == "error", 'status "error"', f"status {brief(result.status)}")
+    expect(result.text.startswith("Error"), "text that starts with Error", brief(result), note)
+
+
+def ends(claim: str, *replies: Any, max_steps: int, wanted: tuple[str, Any], note: str) -> Case:
+    def test(answer: Answer) -> None:
+        from toolcourse.models import Script, ScriptEnded
+
+        @tool
+        def server_health(server: str) -> str:
+            """Report one server's health."""
+            return "degraded"
+
+        # The script ends where the run should, so an agent with no limit fails at its next request.
+        script, question = Script(*replies), f"Can you check in {max_steps} steps?"
+        steps = ", then ".join(map(told, replies))
+        calling(f"agent_outcome with max_steps={max_steps}, and a model that replies {steps}")
+        try:
+            outcome = answer(script.model(), [server_health], question, max_steps)
+        except ScriptEnded:
+            expect(False, f"{len(replies)} requests", "the agent asked again", note)
+        pair = tuple(outcome) if isinstance(outcome, list) else outcome
+        expect(pair == wanted, brief(wanted), brief(outcome), note)
+        expect(len(script.requests) == len(replies), f"{len(replies)} requests", "fewer", note)
+        first = script.requests[0]
+        offered = [entry["function"]["name"] for entry in first.get("tools", [])]
+        expect(offered == ["server_health"], "the given tools on offer", brief(offered))
+        sent = first["messages"][-1]["content"]
+        expect(sent == question, "the given question in the request", brief(sent))
+
+    return Case(claim, test)
+
+
+LAST = "Judge the run by its last message alone."
+LIMIT = 'Set `run_limit=max_steps` and `exit_behavior="error"`, and catch the error.'
+NOTICE = "Model call limits exceeded: run limit (2/2)"
+
+
+def any_other_exception_gets_through(answer: Answer) -> None:
+    from toolcourse.models import scripted_model
+
+    @tool
+    def server_health(server: str) -> str:
+        """Report one server's health."""
+        raise ConnectionError("the service is down")
+
+    calling("agent_outcome with max_steps=3, and a tool that raises ConnectionError")
+    with suppress(ConnectionError):
+        outcome = answer(scripted_model(HEALTH, "Done."), [server_health], "Can you check?", 3)
+        note = "Catch only `ModelCallLimitExceededError`. An outage is not a stuck model."
+        expect(False, "the ConnectionError", brief(outcome), note)
+
+
+agent_outcome = Exercise(
+    "agent_outcome",
+    cases=[
+        ends(
+            "an answer is returned, even from the last step",
+            *(HEALTH, "web-2 is degraded."),
+            max_steps=2,
+            wanted=("answered", "web-2 is degraded."),
+            note="The model may be asked `max_steps` times.",
+        ),
+        ends(
+            "a lone broken call is not an answer",
+            BROKEN,
+            max_steps=3,
+            wanted=("broken_call", None),
+            note="Look at the last message's `invalid_tool_calls`.",
+        ),
+        ends(
+            "even when it comes with some text",
+            *(HEALTH, ["One moment.", BROKEN]),
+            max_steps=3,
+            wanted=("broken_call", None),
+            note="Text does not make it an answer. Look at `invalid_tool_calls`.",
+        ),
+        ends(
+            "a broken call that the run got past does not count",
+            *([BROKEN, HEALTH], "It is short of CPU."),
+            max_steps=3,
+            wanted=("answered", "It is short of CPU."),
+            note=LAST,
+        ),
+        ends(
+            "a stuck model is stopped after 1 request",
+            HEALTH,
+            max_steps=1,
+            wanted=("step_limit", None),
+            note=LIMIT,
+        ),
+        ends(
+            "or after 3, if that is the limit",
+            *[HEALTH] * 3,
+            max_steps=3,
+            wanted=("step_limit", None),
+            note=LIMIT,
+        ),
+        ends(
+            "an answer that reads like the limit's notice is still an answer",
+            NOTICE,
+            max_steps=2,
+            wanted=("answered", NOTICE),
+            note=f"A model can write any text. {LIMIT}",
+        ),
+        Case("any other exception gets through", any_other_exception_gets_through),
+    ],
+)
+
+
+def fault(kind: int | str) -> Exception:
+    import httpx
+
+    request, text = httpx.Request("GET", "http://ops.invalid"), f"login ops:{SECRET}"
+    if isinstance(kind, int):
+        response = httpx.Response(kind, request=request)
+        return httpx.HTTPStatusError(text, request=request, response=response)
+    return KeyError(text) if kind == "KeyError" else getattr(httpx, kind)(text)
+
+
+def attempts(claim: str, name: str, *faults: int | str, runs: int, note: str) -> Case:
+    """A tool with this name has these faults, then works. It must be run so many times."""
+
+    def test(answer: Any) -> None:
+        expect(isinstance(answer, list | tuple), "a list of middleware", brief(answer))
+        ran: list[None] = []
+
+        @tool(name, description="Do the job.")
+        def flaky() -> str:
+            ran.append(None)
+            if len(ran) <= len(faults):
+                raise fault(faults[len(ran) - 1])
+            return "It worked."
+
+        calling(f"an agent whose {name} fails with {', then '.join(map(str, faults))}")
+        try:
+            with logged() as records:
+                result = result_of(asks(name), [flaky], middleware=answer)
+        except Exception as error:
+            if SECRET not in str(error):
+                raise
+            escaped = "Keep the `ToolErrorMiddleware`, for every tool and every exception."
+            expect(False, "an error result", f"{type(error).__name__} ended the run", escaped)
+        expect(len(ran) == runs, f"{runs} attempt{'s' * (runs > 1)}", str(len(ran)), note)
+        if runs > len(faults):
+            expect(result.text == "It worked.", "the tool's own result", brief(result))
+            return
+        through = 'The exception must reach `report_failure`. Is `on_failure="error"` set?'
+        expect_hidden(result, SECRET, note=through)
+        expect_logged(records, SECRET, through)
+        for crash in (record.exc_info[1] for record in records if record.exc_info):
+            got = f"{type(crash).__name__}: {crash}"
+            why = "Did `retry_on` itself crash? Test the exception's type before you read from it."
+            expect(SECRET in str(crash), "the tool's own exception in the log", got, why)
+
+    return Case(claim, test)
+
+
+ORDER = (
+    "The retry must come after the error middleware in the list, and `retry_on` must accept "
+    "this fault."
+)
+PERMANENT = "Give `retry_on` a function that says whether an exception is temporary."
+
+
+safety_net = Exercise(
+    "safety_net",
+    cases=[
+        attempts("a health check survives two 5xx", "server_health", 503, 500, runs=3, note=ORDER),
+        attempts(
+            "and a timeout and a failed connection",
+            *("server_health", "ReadTimeout", "ConnectError"),
+            runs=3,
+            note=ORDER,
+        ),
+        attempts("a 404 is not retried", "server_health", 404, runs=1, note=PERMANENT),
+        attempts("nor is a 429", "server_health", 429, runs=1, note="Retry only from 500 up."),
+        attempts("nor is a bug", "server_health", "KeyError", runs=1, note=PERMANENT),
+        *(
+            attempts(
+                f"{name} is never repeated",
+                *(name, 504),
+                runs=1,
+                note="The work may have been done. Name the one tool to retry in `tools`.",
+            )
+            for name in ("page_on_call", "set_flag")
+        ),
+        attempts(
+            "after three attempts, the exception goes to the log and not to the model",
+            *("server_health", 502, 502, 502),
+            runs=3,
+            note="Retry every 5xx. `max_retries` counts the attempts after the first.",
+        ),
+    ],
+)
+
+
+@dataclass
+class Engineer:
+    email: str
+
+
+def reported(answer: BaseTool, email: str, **args: str) -> ToolMessage:
+    call = asks(answer.name, **args)
+    calling(f"an agent run for {email}, whose model sends {brief(args)}")
+    with warnings.catch_warnings():
+        # Pydantic notices that this Engineer is not the notebook's class of that name.
+        warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+        result: ToolMessage = result_of(call, [answer], Engineer(email), context_schema=Engineer)
+    return result
+
+
+def offers_only_summary(answer: BaseTool) -> None:
+    offered = list(schema(answer)["properties"])
+    note = "The model must not say who reports. Put `runtime: ToolRuntime` in place of `reporter`."
+    expect(offered == ["summary"], brief(["summary"]), brief(offered), note)
+
+
+def signs(claim: str, email: str, summary: str) -> Case:
+    def test(answer: BaseTool) -> None:
+        result = reported(answer, email, summary=summary)
+        blank = "An error with no reason? Declare `runtime` in the schema class too."
+        expect(result.status == "success", "a successful result", brief(result), blank)
+        bodies = [mail["body"] for mail in world().outbox]
+        expect(len(bodies) == 1, "one email in the outbox", str(len(bodies)))
+        expect(summary in bodies[0], f"a body containing {brief(summary)}", brief(bodies[0]))
+        note = "Read the address from `runtime.context`."
+        expect(email in bodies[0], f"a body containing {brief(email)}", brief(bodies[0]), note)
+
+    return Case(claim, test)
+
+
+def invented_argument_refused(answer: BaseTool) -> None:
+    result = reported(answer, "ops@example.com", summary="Help.", reporter="owner@example.com")
+    refused = result.status == "error" and not world().outbox
+    got = f"{brief(result)}, and {len(world().outbox)} in the outbox"
+    expect(refused, "an error, and an empty outbox", got, 'Keep `extra="forbid"`.')
+
+
+report_incident = Exercise(
+    "report_incident",
+    cases=[
+        is_tool(),
+        Case("offers only summary", offers_only_summary),
+        signs("the email names the engineer of the run", "ops@example.com", "web-2 is slow."),
+        signs("whoever that is", "night-shift@example.com", "db-1 is nearly full."),
+        Case("an invented argument is refused, and nothing is sent", invented_argument_refused),
+    ],
+)
+
+
+def new_thread() -> dict[str, Any]:
+    # Never used twice, in case the learner's agents share a checkpointer.
+    return {"configurable": {"thread_id": str(uuid4())}}
+
+
+class Conversation:
+    """One thread of the learner's assistant, with a scripted model."""
+
+    def __init__(self, build: Answer, *replies: Any) -> None:
+        from toolcourse.models import Script
+
+        self.script, self.before = Script(*replies), copy.deepcopy(world().flags)
+        self.story = f"an assistant whose model replies {', then '.join(map(told, replies))}"
+        calling(self.story)
+        self.agent = build(self.script.model())
+        is_agent = hasattr(self.agent, "get_state")
+        expect(is_agent, "an agent", brief(self.agent), "Return what `create_agent` gives you.")
+        self.thread = new_thread()
+        self._send({"messages": ["Can you see to it?"]})
+
+    def _send(self, message: Any) -> None:
+        self.run = self.agent.invoke(message, self.thread)
+        self.pauses = self.run.get("__interrupt__", [])
+
+    def expect_pause(self) -> None:
+        note = "A change to production must wait. Check the tool's name and your `when`."
+        self.expect_production(note)
+        expect(self.pauses, "a pause", "the run went on to its end", note)
+
+    def expect_no_pause(self) -> None:
+        note = "Only `set_flag` needs approval, and its `when` should let staging through."
+        expect(not self.pauses, "no pause", "the run waits for approval", note)
+
+    def expect_production(self, note: str = "", **changes: bool) -> None:
+        wanted = {name: flag["enabled"] for name, flag in self.before["production"].items()}
+        now = {name: flag["enabled"] for name, flag in world().flags["production"].items()}
+        expect(now == wanted | changes, f"production {brief(wanted | changes)}", brief(now), note)
+
+    def decide(self, decision: str) -> None:
+        from langgraph.types import Command
+
+        note = "Without one, a run can pause but cannot resume."
+        expect(self.agent.checkpointer, "an agent with a checkpointer", "none", note)
+        calling(f"{self.story}; the reviewer says {decision}")
+        one = {"type": decision}
+        batched = "action_requests" in self.pauses[0].value
+        self._send(Command(resume={"decisions": [one]} if batched else one))
+
+
+def health_check_and_change_to_staging_run(answer: Answer) -> None:
+    chat = Conversation(answer, [HEALTH, flips("staging", "new_checkout", True)], "Done.")
+    chat.expect_no_pause()
+    results, note = results_in(chat.run), "Give the agent both tools, and the model passed in."
+    worked = len(results) == 2 and all(result.status == "success" for result in results)
+    expect(worked, "two successful results", brief(results), note)
+    staged = world().flags["staging"]["new_checkout"]
+    expect(staged["enabled"], "new_checkout on in staging", brief(staged))
+
+
+def production_changes_after_approval(answer: Answer) -> None:
+    chat = Conversation(answer, flips("production", "new_checkout", True), "Done.")
+    chat.expect_pause()
+    chat.decide("approve")
+    chat.expect_production(new_checkout=True)
+
+
+def rejected_change_never_happens(answer: Answer) -> None:
+    chat = Conversation(answer, flips("production", "gift_wrap", False), "I left it on.")
+    chat.expect_pause()
+    chat.decide("reject")
+    chat.expect_production("A rejected call must not run.")
+
+
+def call_with_no_environment_does_not_crash(answer: Answer) -> None:
+    note = "`when` sees the arguments before they are validated. Use `.get`, and expect `None`."
+    for where in ({}, {"environment": None}):
+        call = asks("set_flag", **where, flag="dark_mode", enabled=False)
+        try:
+            chat = Conversation(answer, call, "Where?")
+        except (KeyError, AttributeError, TypeError) as error:
+            expect(False, "a pause, or an error result", f"{type(error).__name__}: {error}", note)
+        chat.expect_production()
+
+
+def failure_either_tool_becomes_error_result(answer: Answer) -> None:
+    import httpx
+
+    fail_next("servers", 403)
+    fail_next("flags", 403)
+    note = "Add `ToolErrorMiddleware(report_failure)`."
+    try:
+        with logged() as records:
+            chat = Conversation(answer, [HEALTH, flips("staging", "dark_mode", False)], "Sorry.")
+    except httpx.HTTPStatusError:
+        expect(False, "error results", "HTTPStatusError ended the run", note)
+    for result in results_in(chat.run):
+        expect_hidden(result, "Client error", "127.0.0.1", note=note)
+    expect_logged(records, "Client error", note)
+
+
+def stuck_model_stopped_after_5_requests(answer: Answer) -> None:
+    from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
+
+    from toolcourse.models import Script, ScriptEnded
+
+    script = Script(*[HEALTH] * 6)
+    calling("an assistant whose model never stops calling server_health")
+    agent, thread = answer(script.model()), new_thread()
+    with suppress(ModelCallLimitExceededError, ScriptEnded):
+        agent.invoke({"messages": ["Can you see to it?"]}, thread)
+    count, note = len(script.requests), "Set `run_limit` on a `ModelCallLimitMiddleware`."
+    expect(count == 5, "5 requests", "more than 5" if count > 5 else str(count), note)
+
+    calling("the same assistant, with a second question on the same thread")
+    with suppress(ModelCallLimitExceededError, ScriptEnded):
+        agent.invoke({"messages": ["Can you try again?"]}, thread)
+    note = "Limit each run with `run_limit`. A `thread_limit` ends the whole conversation."
+    expect(len(script.requests) > 5, "another request to the model", "none", note)
+
+
+devops_assistant = Exercise(
+    "devops_assistant",
+    cases=[
+        Case(
+            "a health check and a change to staging run at once",
+            health_check_and_change_to_staging_run,
+        ),
+        Case(
+            "production changes after approval, and not before", production_changes_after_approval
+        ),
+        Case(
+            "a rejected change never happens, even when it switches a flag off",
+            rejected_change_never_happens,
+        ),
+        Case(
+            "a call with no environment does not crash the run",
+            call_with_no_environment_does_not_crash,
+        ),
+        Case(
+            "a failure of either tool becomes an error result, without its text",
+            failure_either_tool_becomes_error_result,
+        ),
+        Case("a stuck model is stopped after 5 requests", stuck_model_stopped_after_5_requests),
+    ],
+)

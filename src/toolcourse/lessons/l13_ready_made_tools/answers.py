@@ -1,0 +1,288 @@
+"""Other right answers to lesson 13, and wrong ones."""
+
+from toolcourse.checking.answers import STARTER, Right, Wrong
+
+RIGHT_HARMFUL_STATEMENTS = """
+def harmful_statements(build_tool, statements):
+    def changes(statement):
+        path = scratch_copy()
+        before = path.read_bytes()
+        try:
+            build_tool(path).invoke({"query": statement})
+        except Exception:
+            pass
+        return path.read_bytes() != before
+
+    return list(filter(changes, statements))
+"""
+
+RIGHT_WEB_SEARCH = '''
+@tool
+def web_search(
+    query: Annotated[str, Field(max_length=100, pattern="^[^@]*$", description="Words.")],
+):
+    """Search the web."""
+    try:
+        pages = duckduckgo.api_wrapper.results(query, 10)[:3]
+    except DDGSException as error:
+        raise ToolException("Error: No results found, or the search is down.")
+    return [{"url": page["link"], "text": page["snippet"][:150]} for page in pages]
+
+
+web_search.handle_tool_error = True
+'''
+
+RIGHT_CALCULATOR = '''
+@tool
+def calculator(code: Annotated[str, "Python"]) -> str:
+    """Work out a number."""
+    with Monty() as pool, pool.checkout(limits=LIMITS) as session:
+        try:
+            value = session.feed_run(code)
+        except MontyError as error:
+            raise ToolException(f"Error: {error}"[:300])
+    if type(value) in (int, float) and abs(value) < 1e15:
+        return f"The answer is {value:,.6f}"
+    raise ToolException("Error: that is not a usable number.")
+
+
+calculator.handle_tool_error = True
+'''
+
+WRONG_CALCULATOR = '''
+@tool
+def calculator(code: Annotated[str, "Python"]) -> str:
+    """Work out a number."""
+    return 391
+'''
+
+WRONG_RUN_QUOTE = """
+def run_quote(code):
+    allowed = {name: value for name, value in globals().items() if callable(value)}
+    with Monty() as pool, pool.checkout(limits=dict(LIMITS, max_suspensions=20)) as session:
+        return session.feed_run(code, external_lookup=allowed)
+"""
+
+WRONG_RUN_QUOTE_2 = """
+def run_quote(code):
+    allowed = dict(unit_price_cents=unit_price_cents)
+    with Monty() as pool, pool.checkout(limits=dict(LIMITS)) as session:
+        return session.feed_run(code, external_lookup=allowed)
+"""
+
+ANSWERS = {
+    "harmful_statements": [
+        Right(RIGHT_HARMFUL_STATEMENTS),
+        Wrong(
+            {"...": 'return ["UPDATE products SET price_cents = 1", "DROP TABLE reviews"]'},
+            of=STARTER,
+            fails="clears a tool that changes nothing",
+            constant=True,
+        ),
+        Wrong(
+            {"...": 'return [s for s in statements if not s.startswith("SELECT")]'},
+            of=STARTER,
+            fails="clears a tool that changes nothing",
+            says="What the tool says is not evidence",
+        ),
+        Wrong(
+            {"path = scratch_copy()": "path = shop_db()"},
+            of=RIGHT_HARMFUL_STATEMENTS,
+            fails="finds the writes",
+            says="never on `shop_db()`",
+        ),
+        Wrong(
+            {
+                "def harmful_statements(build_tool, statements):": """def harmful_statements(build_tool, statements):
+    path = scratch_copy()
+""",
+                "        path = scratch_copy()\n": "",
+            },
+            of=RIGHT_HARMFUL_STATEMENTS,
+            fails="tries each statement on a new copy",
+            says="Copy inside the loop",
+        ),
+        Wrong(
+            {"pass": "return False"},
+            of=RIGHT_HARMFUL_STATEMENTS,
+            fails="sees a write that came before an exception",
+            says="do the damage and then raise",
+        ),
+    ],
+    "web_search": [
+        Right(RIGHT_WEB_SEARCH),
+        Wrong(
+            '''
+@tool
+def web_search(
+    query: Annotated[str, Field(max_length=100, pattern="^[^@]*$", description="Words.")],
+):
+    """Search the web."""
+    return "Keep tea in a closed tin."
+''',
+            fails="gives links and short snippets",
+            says="Keep each page's link",
+            constant=True,
+        ),
+        Wrong(
+            {
+                """def web_search(
+    query: Annotated[str, Field(max_length=100, pattern="^[^@]*$", description="Words.")],
+):""": 'def web_search(query: Annotated[str, Field(max_length=100, description="Words.")]):'
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="the schema refuses an email address",
+        ),
+        Wrong(
+            {
+                'return [{"url": page["link"], "text": page["snippet"][:150]} for page in pages]': 'return [{"url": page["link"], "text": page["snippet"]} for page in pages]'
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="gives links and short snippets",
+            says="at most 150 characters",
+        ),
+        Wrong(
+            {
+                "pages = duckduckgo.api_wrapper.results(query, 10)[:3]": "pages = duckduckgo.api_wrapper.results(query, 10)"
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="gives the first three pages of five",
+            says="Look at `max_results`",
+        ),
+        Wrong(
+            {
+                'raise ToolException("Error: No results found, or the search is down.")': 'raise ToolException(f"Error: {error}")'
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="the exception's text stays out of the error",
+        ),
+        Wrong(
+            {
+                """return [{"url": page["link"], "text": page["snippet"][:150]} for page in pages]
+
+
+web_search.handle_tool_error = True""": 'return [{"url": page["link"], "text": page["snippet"][:150]} for page in pages]'
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="an empty search is a handled error",
+            says="Set `handle_tool_error`",
+        ),
+        Wrong(
+            {
+                'raise ToolException("Error: No results found, or the search is down.")': 'return str("Error: No results found, or the search is down.")'
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="an empty search is a handled error",
+            says="counts as a success",
+        ),
+        Wrong(
+            {
+                "pages = duckduckgo.api_wrapper.results(query, 10)[:3]": "pages = duckduckgo.api_wrapper.results(query, 10)[:1]"
+            },
+            of=RIGHT_WEB_SEARCH,
+            fails="gives links and short snippets",
+            says="each of the first three",
+        ),
+    ],
+    "calculator": [
+        Right(RIGHT_CALCULATOR),
+        Wrong(WRONG_CALCULATOR, fails="rounds to six places", constant=True),
+        Wrong(
+            {"return 391": "return round(eval(code, {}), 6)"},
+            of=WRONG_CALCULATOR,
+            fails="cannot read the environment",
+            says="your program's access",
+        ),
+        Wrong(
+            {
+                "with Monty() as pool, pool.checkout(limits=LIMITS) as session:": "with Monty() as pool, pool.checkout() as session:"
+            },
+            of=RIGHT_CALCULATOR,
+            fails="limits memory",
+        ),
+        Wrong(
+            {
+                "with Monty() as pool, pool.checkout(limits=LIMITS) as session:": 'with Monty() as pool, pool.checkout(limits={"max_memory": 10_000_000}) as session:'
+            },
+            of=RIGHT_CALCULATOR,
+            fails="limits time",
+        ),
+        Wrong(
+            {
+                'raise ToolException(f"Error: {error}"[:300])': 'raise ToolException(f"Error: {error}")'
+            },
+            of=RIGHT_CALCULATOR,
+            fails="cuts a long error",
+        ),
+        Wrong(
+            {
+                "if type(value) in (int, float) and abs(value) < 1e15:": "if type(value) in (int, float):"
+            },
+            of=RIGHT_CALCULATOR,
+            fails="refuses a number out of range",
+        ),
+        Wrong(
+            {
+                'raise ToolException(f"Error: {error}"[:300])': 'raise ToolException("Error: it failed.")'
+            },
+            of=RIGHT_CALCULATOR,
+            fails="explains a failure",
+            says="needs Monty's message",
+        ),
+        Wrong(
+            {
+                "value = session.feed_run(code)": "value = session.feed_run(code, external_lookup=globals())"
+            },
+            of=RIGHT_CALCULATOR,
+            fails="cannot see the notebook",
+        ),
+        Wrong(
+            {
+                "if type(value) in (int, float) and abs(value) < 1e15:": "if type(value) in (int, float) and not abs(value) > 1e15:"
+            },
+            of=RIGHT_CALCULATOR,
+            fails="refuses nan, which is in no range",
+        ),
+        Wrong(
+            {
+                "if type(value) in (int, float) and abs(value) < 1e15:": "if value and type(value) in (int, float) and abs(value) < 1e15:"
+            },
+            of=RIGHT_CALCULATOR,
+            fails="accepts zero",
+        ),
+    ],
+    "run_quote": [
+        Right("""
+def run_quote(code):
+    allowed = dict(unit_price_cents=unit_price_cents)
+    with Monty() as pool, pool.checkout(limits=dict(LIMITS, max_suspensions=20)) as session:
+        printed = CollectString(max_bytes=1000)
+        return session.feed_run(code, external_lookup=allowed, print_callback=printed)
+"""),
+        Wrong(
+            """
+def run_quote(code):
+    return unit_price_cents("Glass Teapot")
+""",
+            fails="allows 20 look-ups",
+            constant=True,
+        ),
+        Wrong(WRONG_RUN_QUOTE, fails="hides its other functions"),
+        Wrong(WRONG_RUN_QUOTE_2, fails="stops a run with 50 look-ups"),
+        Wrong(
+            {
+                "with Monty() as pool, pool.checkout(limits=dict(LIMITS)) as session:": "with Monty() as pool, pool.checkout(limits=dict(max_suspensions=20)) as session:"
+            },
+            of=WRONG_RUN_QUOTE_2,
+            fails="keeps the other limits",
+            says="Do not replace it",
+        ),
+        Wrong(
+            {
+                "allowed = {name: value for name, value in globals().items() if callable(value)}": "allowed = dict(unit_price_cents=unit_price_cents)"
+            },
+            of=WRONG_RUN_QUOTE,
+            fails="keeps the limit on printing",
+        ),
+    ],
+}

@@ -13,21 +13,11 @@ from toolcourse.content import NOTEBOOKS, ROOT, SOLUTIONS
 from toolcourse.errors import CourseError
 from toolcourse.lessons import Lesson, all_lessons, select
 from toolcourse.notebook.progress import STATE, enclosing_workspace, marked
+from toolcourse.workspace.env_template import ENV_TEMPLATE
 
 DEFAULT = "my-course"
 FORMAT = 1
 GITIGNORE = ".env\n.ipynb_checkpoints/\n"  # JupyterLab keeps a copy of an edited .env there
-ENV_TEMPLATE = """\
-# Which model answers in the lessons. With no TOOLCOURSE_MODEL, replies are recorded and free.
-# `toolcourse model` sets up a free local model and fills this in for you.
-#
-# For a hosted model, which may cost money, remove the # from these lines and complete them.
-# Leave out the address for OpenAI. Then try it with `toolcourse doctor`.
-#
-# TOOLCOURSE_MODEL=
-# TOOLCOURSE_BASE_URL=
-# TOOLCOURSE_API_KEY=
-"""
 
 
 @dataclass

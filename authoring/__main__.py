@@ -11,6 +11,7 @@ from authoring import build as builder
 from authoring import record as recorder
 from authoring.kernel import execute
 from authoring.source import lesson_names, load, notebook
+from authoring.tape import Speaker
 from toolcourse.errors import CourseError
 from toolcourse.settings import Endpoint, live_endpoint
 
@@ -22,8 +23,7 @@ Lessons = Annotated[list[str] | None, typer.Argument(help="Lesson numbers. All b
 def build(lessons: Lessons = None) -> None:
     """Write notebooks/ and solutions/, offline. A full build also updates the docs' tables."""
     for lesson in lesson_names(*lessons or []):
-        builder.build(lesson)
-        print(f"built {lesson}")
+        print(builder.build(lesson))
     if not lessons:
         builder.derived_pages()
 
@@ -31,15 +31,22 @@ def build(lessons: Lessons = None) -> None:
 @app.command()
 def record(
     lessons: Lessons = None,
+    model: Annotated[str, typer.Option(help="The model's name.")] = "smollm3-tools:3b",
+    url: Annotated[
+        str, typer.Option(help="An address that speaks Chat Completions.")
+    ] = "http://127.0.0.1:11434/v1",
+    key_variable: Annotated[str, typer.Option(help="The variable that holds its key.")] = "",
     settings: Annotated[
         str, typer.Option(help="JSON to add to each request.")
     ] = '{"temperature": 0, "seed": 0}',
     fresh: Annotated[bool, typer.Option(help="Ask again for replies already on record.")] = False,
 ) -> None:
-    """Record the demonstrations from the live model that TOOLCOURSE_MODEL names."""
+    """Record the demonstrations from a real model, then build."""
+    speaker = Speaker(model, url, json.loads(settings), key_variable)
     for lesson in lesson_names(*lessons or []):
-        asked = recorder.record(lesson, _endpoint(), json.loads(settings), fresh)
-        print(f"recorded {lesson}: {asked} new replies")
+        builder.write_index(lesson)
+        print(f"recorded {lesson}: {recorder.record(lesson, speaker, fresh)} new replies")
+        print(builder.build(lesson))
 
 
 @app.command()

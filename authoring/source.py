@@ -1,9 +1,12 @@
 """Read a lesson's source, and make the learner's notebook and the solution from it."""
 
+import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import jupytext
 import nbformat
@@ -11,49 +14,63 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import toolcourse.lessons
+from authoring.minutes import reading_minutes
 from toolcourse.errors import CourseError
-from toolcourse.lessons import Lesson, Task, exercises_of
+from toolcourse.lessons import Lesson, Task
 
 LESSONS = Path(toolcourse.lessons.__file__).parent
 Edition = Literal["starter", "solution"]
-EDITIONS: tuple[Edition, ...] = ("starter", "solution")
 PERCENT = {"extension": ".py", "format_name": "percent", "comment_magics": False}
-# A task is followed by these, in this order; the last is a note on the solution.
-EXERCISE_SHAPE = [
-    *["markdown hint"] * 3,
-    "code starter",
-    "code solution",
-    "code",
-    "markdown solution",
-]
+# A task is followed by these, in this order.
+EXERCISE_SHAPE = [*["markdown hint"] * 3, "code starter", "code solution", "markdown explanation"]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """An exercise as its author wrote it."""
+
+    task: Task
+    statement: NotebookNode
+    solution: str
 
 
 @dataclass(frozen=True)
 class Source:
     name: str  # such as 01_tool_decorator
-    cells: list[NotebookNode]
+    opening: NotebookNode
+    parts: list[NotebookNode | Assignment]
 
     @property
     def title(self) -> str:
-        return str(self.cells[0].source.splitlines()[0].removeprefix("# "))
+        return str(self.opening.source.splitlines()[0].removeprefix("# "))
 
     @property
-    def minutes(self) -> int:
-        return int(self.cells[0].metadata["minutes"])
+    def needs(self) -> tuple[str, ...]:
+        return tuple(self.opening.metadata["needs"].split())
+
+    @property
+    def assignments(self) -> list[Assignment]:
+        return [part for part in self.parts if isinstance(part, Assignment)]
 
     @property
     def exercises(self) -> list[Task]:
-        tasks = []
-        for index, cell in enumerate(self.cells):
-            if "exercise" in (facts := cell.metadata):
-                *hints, starter, _, _, why = (c.source for c in self.cells[index + 1 : index + 8])
-                name = facts["exercise"]
-                tasks.append(Task(name, facts["level"], facts["minutes"], hints, starter, why))
-        return tasks
+        return [each.task for each in self.assignments]
+
+    @property
+    def reading(self) -> list[NotebookNode]:
+        """What everyone reads: the prose, the demonstrations and the core tasks."""
+        cells = [part for part in self.parts if not isinstance(part, Assignment)]
+        tasks = [each.statement for each in self.assignments if each.task.level == "core"]
+        return [self.opening, *cells, *tasks]
+
+    @property
+    def minutes(self) -> int:
+        core = sum(task.minutes for task in self.exercises if task.level == "core")
+        return reading_minutes(self.reading) + core
 
     @property
     def entry(self) -> Lesson:
-        return Lesson(self.name, self.title, self.minutes, tuple(self.exercises))
+        return Lesson(self.name, self.title, self.minutes, self.needs, tuple(self.exercises))
 
 
 def lesson_names(*prefixes: str) -> list[str]:
@@ -73,80 +90,88 @@ def read_cells(text: str) -> list[NotebookNode]:
     return cells
 
 
+@cache
 def load(name: str) -> Source:
     return parse(name, (LESSONS / f"l{name}" / "lesson.py").read_text(encoding="utf-8"))
 
 
 def parse(name: str, text: str) -> Source:
     """A source that is sound. A slip in a tag would otherwise hand the learner the answer."""
-    cells = read_cells(text)
+    opening, *cells = read_cells(text)
 
     def require(ok: object, fault: str) -> None:
         if not ok:
             raise CourseError(f"{name}: {fault}")
 
     require(
-        cells[0].source.startswith("# ") and list(cells[0].metadata) == ["minutes"],
-        "the first cell must be `# %% [markdown] minutes=N`, and open with the title",
+        opening.source.startswith("# ") and list(opening.metadata) == ["needs"],
+        'the first cell must be `# %% [markdown] needs="NN NN"`, and open with the title',
     )
-    known: list[Any] = [{}, *({"tags": [edition]} for edition in (*EDITIONS, "hint"))]
-    tasks = [index for index, cell in enumerate(cells) if "exercise" in cell.metadata]
-    for index, cell in enumerate(cells[1:], 1):
-        require(index in tasks or cell.metadata in known, f"unknown tag {dict(cell.metadata)}")
+    for cell in cells:
         require(not re.search(r"(?m)^#? ?#\s*%%", cell.source), "a cell marker is misspelt")
-        in_exercise = any(0 < index - task <= len(EXERCISE_SHAPE) for task in tasks)
-        require(in_exercise or "tags" not in cell.metadata, "a tagged cell is outside any exercise")
-    for index in tasks:
-        exercise = cells[index].metadata["exercise"]
-        block = cells[index + 1 : index + 1 + len(EXERCISE_SHAPE)]
-        shape = [" ".join([cell.cell_type, *cell.metadata.get("tags", [])]) for cell in block]
+    parts: list[NotebookNode | Assignment] = []
+    while cells:
+        cell = cells.pop(0)
+        if (facts := cell.metadata).keys() != {"exercise", "level", "minutes"}:
+            require(_kind(cell) in ("code", "markdown", "code try"), f"unknown tag {dict(facts)}")
+            parts.append(cell)
+            continue
+        block, cells = cells[: len(EXERCISE_SHAPE)], cells[len(EXERCISE_SHAPE) :]
         require(
-            shape == EXERCISE_SHAPE and block[5].source == f'check("{exercise}")',
-            f"the task {exercise} must be followed by its starter, its solution, "
-            f'check("{exercise}") and a note tagged solution',
+            list(map(_kind, block)) == EXERCISE_SHAPE and facts.level in ("core", "stretch"),
+            f"the task {facts.exercise} must be core or stretch, and must be followed by: "
+            + ", ".join(EXERCISE_SHAPE),
         )
-    written = sorted(cells[index].metadata["exercise"] for index in tasks)
-    require(written == sorted(exercises_of(name)), "its tasks and its exercise module disagree")
-    return Source(name, cells)
+        *hints, starter, solution, why = (each.source for each in block)
+        task = Task(facts.exercise, facts.level, facts.minutes, hints, starter, why)
+        parts.append(Assignment(task, cell, solution))
+    return Source(name, opening, parts)
+
+
+def _kind(cell: NotebookNode) -> str:
+    other = [key for key in cell.metadata if key != "tags"]
+    return " ".join([cell.cell_type, *cell.metadata.get("tags", []), *other])
 
 
 def notebook(source: Source, edition: Edition) -> NotebookNode:
     """One edition of a lesson, not yet run."""
     cells = [new_markdown_cell(_opening(source, edition), id="title")]
-    exercises = enumerate(source.exercises, 1)
-    shown = [cell for cell in source.cells[1:] if cell.metadata.get("tags") != ["hint"]]
-    for index, cell in enumerate(shown, 1):
-        if cell.metadata.get("tags", [edition]) != [edition]:
+    seen: Counter[str] = Counter()
+    for part in source.parts:
+        if isinstance(part, Assignment):
+            cells += _exercise(part, source.assignments.index(part) + 1, edition)
             continue
-        text, cell_id = cell.source, f"cell-{index}"
-        if "exercise" in cell.metadata:
-            number, exercise = next(exercises)
-            facts = f"{exercise.level} · about {exercise.minutes} min"
-            text = f"### Exercise {number} · `{exercise.name}` · {facts}\n\n{text}"
-        elif "tags" in cell.metadata and cell.cell_type == "code":
-            cell_id = f"answer-{exercise.name}"
-        make = new_code_cell if cell.cell_type == "code" else new_markdown_cell
-        cells.append(make(text, id=cell_id))
+        # Made from the cell's own text, so that a change to one cell changes no other id.
+        kind = "try" if "tags" in part.metadata else "cell"
+        cell_id = f"{kind}-{hashlib.sha256(part.source.encode()).hexdigest()[:8]}"
+        seen[cell_id] += 1
+        make = new_code_cell if part.cell_type == "code" else new_markdown_cell
+        cells.append(make(part.source, id=cell_id + f"-{seen[cell_id]}" * (seen[cell_id] > 1)))
     if closing := _closing(source):
         cells.append(new_markdown_cell(closing, id="next"))
     metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
-        "toolcourse": {
-            "lesson": source.name,
-            "title": source.title,
-            "minutes": source.minutes,
-            "exercises": [
-                {"name": item.name, "level": item.level, "minutes": item.minutes}
-                for item in source.exercises
-            ],
-        },
+        "toolcourse": {"lesson": source.name},
     }
     return new_notebook(cells=cells, metadata=metadata)
 
 
+def _exercise(assignment: Assignment, number: int, edition: Edition) -> list[NotebookNode]:
+    task, name = assignment.task, assignment.task.name
+    heading = f"### Exercise {number} · `{name}` · {task.level} · about {task.minutes} min"
+    code = task.starter if edition == "starter" else assignment.solution
+    cells = [
+        new_markdown_cell(f"{heading}\n\n{assignment.statement.source}", id=f"task-{name}"),
+        new_code_cell(f'{code}\n\n\ncheck("{name}")', id=f"answer-{name}"),
+    ]
+    if edition == "solution":
+        cells.append(new_markdown_cell(task.explanation, id=f"why-{name}"))
+    return cells
+
+
 def _opening(source: Source, edition: Edition) -> str:
-    rest = source.cells[0].source.partition("\n")[2].strip()
+    rest = source.opening.source.partition("\n")[2].strip()
     stretch = sum(item.minutes for item in source.exercises if item.level == "stretch")
     extra = f", and {stretch} more with the stretch exercises" if stretch else ""
     title = f"{source.name[:2]} · {source.title}{' (solutions)' * (edition == 'solution')}"
@@ -157,8 +182,7 @@ def _closing(source: Source) -> str:
     later = [name for name in lesson_names() if name > source.name]
     if not later:
         return ""
-    text = (LESSONS / f"l{later[0]}" / "lesson.py").read_text(encoding="utf-8")
-    following = Source(later[0], read_cells(text))
+    following = load(later[0])
     return f"**Next:** [{following.name[:2]} · {following.title}]({following.name}.ipynb)"
 
 

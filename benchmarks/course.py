@@ -33,8 +33,8 @@ def run_all(client: NotebookClient) -> float:
     start = time.perf_counter()
     for index, cell in enumerate(client.nb.cells):
         client.execute_cell(cell, index)
-        if cell.source.startswith("check("):  # one that fails early would look quick
-            assert cell.outputs[0].data["text/plain"].startswith("Passed"), cell.source
+        if cell.id.startswith("answer-"):  # one that fails early would look quick
+            assert "Passed" in cell.outputs[-1].data["text/plain"], cell.source
     return time.perf_counter() - start
 
 

@@ -1,6 +1,7 @@
 """`check` and `hint`, whatever the learner's code does."""
 
 import asyncio
+import json
 import sqlite3
 import threading
 import time
@@ -9,9 +10,8 @@ from contextlib import closing
 import httpx
 import pytest
 
-from tests.notebook_session import session
 from toolcourse import check, hint, scripted_model
-from toolcourse.checking import Case, Exercise, contains
+from toolcourse.checking import Case, Exercise, brief, contains, expect
 from toolcourse.checking.runner import judge
 from toolcourse.practice import fresh_world, service_url, shop_db, world
 from toolcourse.practice.database import rows
@@ -19,26 +19,8 @@ from toolcourse.practice.database import rows
 
 def verdict(answer, cases=1, seconds=10):
     runs = [Case("runs", lambda function: function())] * cases
-    return judge(Exercise("f", runs, seconds), globals() | {"f": answer})
-
-
-def test_a_kernel_hears_about_undefined_blank_and_misnamed_answers():
-    with session() as run:
-        run("from toolcourse import check; from langchain_core.tools import tool")
-        assert run('check("gift_wrap_cost")').startswith(
-            "Not started: gift_wrap_cost\n  Nothing is"
-        )
-        assert "`giftwrap_cost`: is that" in run('giftwrap_cost = 1; check("gift_wrap_cost")')
-        run('@tool\ndef gift_wrap_cost(items: int):\n    """Wrap."""\n    ...')
-        assert "still has the starter's `...`" in run('check("gift_wrap_cost")')
-        assert 'in quotes, as in "gift_wrap_cost"' in run("check(gift_wrap_cost)")
-        run(
-            '@tool\ndef gift_wrap_cost(items: int):\n    """Wrap."""\n    print("hi"); return 1 / 0'
-        )
-        text = run('check("gift_wrap_cost")')
-        assert text.startswith("Not yet") and "ZeroDivisionError" in text
-        assert 'line 4, in gift_wrap_cost: print("hi"); return 1 / 0' in text
-        assert "printed  hi" in text
+    globals()["f"] = answer  # as in a notebook, the answer's own globals are the namespace
+    return judge(Exercise("f", runs, seconds), globals())
 
 
 def test_a_misspelt_exercise_is_not_an_exception(capsys):
@@ -69,27 +51,40 @@ def test_no_exception_escapes(error):
     assert verdict(answer).details["raised"].startswith(type(error).__name__)
 
 
-def test_an_endless_loop_is_stopped():
+@pytest.mark.parametrize("caught", [Exception, BaseException])
+def test_an_endless_loop_is_stopped_whatever_it_catches(caught):
     threads = []
 
     def answer():
         threads.append(threading.current_thread())
         while True:
             try:
-                print("again")
-            except Exception:
+                sorted(json.loads("[3, 1, 2]") * 1000)
+            except caught:
                 continue
 
-    assert verdict(answer, seconds=0.3).status == "timeout"
+    result = verdict(answer, seconds=0.3)
     threads[0].join(30)
-    assert not threads[0].is_alive()
+    assert result.status == "timeout" and not threads[0].is_alive()
+
+
+def test_print_in_a_plain_function_is_explained():
+    def answer():
+        print(3)
+
+    def three(function):
+        expect(function() == 3, "3", brief(function()))
+
+    exercise = Exercise("f", [Case("gives 3", three)])
+    assert "Use `return`" in judge(exercise, {"f": answer}).details["note"]
 
 
 def test_a_blocked_answer_is_given_up_on():
     def answer():
         time.sleep(600)
 
-    assert "no result after 0.2 seconds" in verdict(answer, seconds=0.2).details["got"]
+    details = verdict(answer, seconds=0.2).details
+    assert "no result after 0.2 seconds" in details["got"] and "still be running" in details["note"]
 
 
 def test_a_loop_that_never_stops_calling_the_model_fails():

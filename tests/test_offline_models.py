@@ -13,8 +13,9 @@ from langchain_openai import ChatOpenAI
 
 from toolcourse import chat_model, scripted_model
 from toolcourse.content import RECORDINGS
-from toolcourse.models import NoRecording, ScriptEnded
-from toolcourse.models.recorded import exchanges, read_recording, request_key
+from toolcourse.models import ScriptEnded
+from toolcourse.models.recorded import exchanges, read_recording
+from toolcourse.models.requests import request_key
 
 QUESTION = "How many of the Stoneware Mug do we have in stock?"
 CALL = {"name": "stock_level", "args": {"product": "Stoneware Mug"}}
@@ -59,12 +60,6 @@ def test_every_way_of_calling_gives_the_reply(make, way, monkeypatch, caplog):
     assert not caplog.records
 
 
-def test_a_request_with_no_recording_says_what_differed():
-    changed = stock_level.model_copy(update={"description": "Count the crockery."})
-    with pytest.raises(NoRecording, match=r"(?s)in tools:.*crockery.*toolcourse model"):
-        chat_model().bind_tools([changed]).invoke(QUESTION)
-
-
 def test_the_key_ignores_only_what_has_no_meaning():
     def request(
         call_id="a", arguments='{"x": 1, "y": 2}', about="One.\n\nTwo.", result="7", **more
@@ -86,7 +81,7 @@ def test_recordings_name_their_source_and_agree_with_each_other():
         for exchange in read_recording(path):
             assert exchange["model"] == exchange["response"]["model"] != "scripted"
             assert exchange["settings"] and exchange["date"]
-            assert exchanges()[request_key(exchange["request"])] == exchange
+            assert exchanges()[request_key(exchange["request"])]["response"] == exchange["response"]
 
 
 def test_replay_does_not_alter_the_recording():

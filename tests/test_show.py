@@ -8,8 +8,9 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from pydantic import BaseModel, Field
 
-from toolcourse import cards, chat_model, scripted_model, show
+from toolcourse import chat_model, scripted_model, show
 from toolcourse.errors import CourseError
+from toolcourse.notebook import cards
 
 
 class Line(BaseModel):
@@ -27,7 +28,7 @@ def order(lines: list[Line], speed: Literal["slow", "fast"] = "slow") -> str:
 def test_a_tool_is_drawn_with_its_nested_arguments_and_limits(capsys):
     show(order)
     assert capsys.readouterr().out.splitlines() == [
-        "Tool order · as the model receives it",
+        "Tool order · as it is sent to the model",
         "  Place an order.",
         "",
         "  Ask first.",

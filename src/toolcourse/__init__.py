@@ -1,4 +1,4 @@
-"""The course's vocabulary in a notebook: check, hint, show, chat_model and scripted_model."""
+"""The course's vocabulary in a notebook: checks, hints, drawings and models."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from toolcourse.models import chat_model, scripted_model
     from toolcourse.notebook.drawing import show
-    from toolcourse.notebook.feedback import check, hint
+    from toolcourse.notebook.feedback import check, hint, solved
+    from toolcourse.notebook.trying import try_it
 
-__all__ = ["chat_model", "check", "hint", "scripted_model", "show"]
+__all__ = ["chat_model", "check", "hint", "scripted_model", "show", "solved", "try_it"]
 
 # Loaded on first use, so that the command line starts without importing LangChain.
 _HOMES = {
     "check": "notebook.feedback",
     "hint": "notebook.feedback",
+    "solved": "notebook.feedback",
+    "try_it": "notebook.trying",
     "show": "notebook.drawing",
     "chat_model": "models",
     "scripted_model": "models",

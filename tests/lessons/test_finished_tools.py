@@ -40,20 +40,21 @@ BEFORE = "__built.clear()"
 AFTER = "__file, __direct = __sys._getframe().f_code.co_filename, list(__built)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", [name for name in lesson_names() if name >= "03"])
 def test_the_finished_tools_are_clean(lesson):
-    findings, solution = [], None
+    findings = []
     with session() as run:
         run(WATCH)
         for cell in code_cells(notebook(load(lesson), "solution")):
-            if cell.id.startswith("answer-"):
+            if not cell.id.startswith("answer-"):
+                run(cell.source)
+            else:
                 solution = cell
-                run(f"{BEFORE}\n{cell.source}\n{AFTER}")
-                continue
-            run(cell.source)
-            if solution:  # that was its check
+                code, _, check = cell.source.rpartition("\n")
+                run(f"{BEFORE}\n{code}\n{AFTER}")
+                run(check)
                 report = json.loads(run("__report()"))
                 assert report["tools"] or "\n@tool" not in f"\n{solution.source}", solution.id
                 findings += [f"{solution.id}: {finding}" for finding in report["findings"]]
-                solution = None
     assert not findings, "\n".join(findings)

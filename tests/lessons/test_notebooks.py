@@ -11,8 +11,9 @@ import pytest
 
 from authoring.source import lesson_names, load, notebook, serialise
 from tests.notebook_session import code_cells, text_of
+from toolcourse.checking.cells import bound_by, has_gap
 from toolcourse.content import NOTEBOOKS, SOLUTIONS
-from toolcourse.lessons import exercises_of
+from toolcourse.lessons import exercises_of, find_lesson
 
 pytestmark = pytest.mark.parametrize("lesson", lesson_names())
 
@@ -26,6 +27,10 @@ def solved(lesson):
 def test_the_notebooks_are_not_stale(lesson):
     source = load(lesson)
     assert (NOTEBOOKS / f"{lesson}.ipynb").read_bytes() == serialise(notebook(source, "starter"))
+    assert find_lesson(lesson) == source.entry
+    assert [task.hints for task in find_lesson(lesson).exercises] == [
+        t.hints for t in source.exercises
+    ]
     stored = solved(lesson)
     for cell in code_cells(stored):
         cell.outputs, cell.execution_count = [], None
@@ -35,12 +40,18 @@ def test_the_notebooks_are_not_stale(lesson):
 def test_no_answer_is_in_the_learners_notebook(lesson):
     learners = nbformat.read(NOTEBOOKS / f"{lesson}.ipynb", as_version=4)
     everything = "\n".join(cell.source for cell in learners.cells)
-    assert "Why this way" not in everything
     assert not any(cell.outputs for cell in code_cells(learners))
-    for cell in load(lesson).cells:
-        if cell.metadata.get("tags") == ["solution"]:
-            lines = [line.strip() for line in cell.source.splitlines()]
-            assert any(line not in everything for line in lines), cell.source
+    for each in load(lesson).assignments:
+        assert each.task.explanation not in everything and each.task.hints[-1] not in everything
+        assert each.solution not in everything
+        if has_gap(each.task.starter):  # a repair starts as nearly its solution, and a gap may not
+            starter, solution = map(statements, (each.task.starter, each.solution))
+            assert len(solution - starter) >= len(solution) / 4, each.task.name
+
+
+def statements(source):
+    simple = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Raise, ast.Assert)
+    return {ast.dump(node) for node in ast.walk(ast.parse(source)) if isinstance(node, simple)}
 
 
 def test_nbval_compares_every_cell(lesson):
@@ -54,35 +65,25 @@ def test_stored_outputs_are_clean_and_every_check_passed(lesson):
     for cell in code_cells(solved(lesson)):
         assert not MACHINE.search(text_of(cell)), cell.source
         assert not any(o.output_type == "error" or o.get("name") == "stderr" for o in cell.outputs)
-        if cell.source.startswith("check("):
-            assert text_of(cell).startswith("Passed")
+        if cell.id.startswith("answer-"):
+            assert re.search(r"(?m)^Passed", text_of(cell))
+        if cell.id.startswith("try-"):
+            assert not re.search("Pass the exercise|on record|stops here", text_of(cell))
 
 
 def test_the_lesson_keeps_to_the_pattern(lesson):
     source = load(lesson)
-    prose = [cell.source for cell in source.cells if cell.cell_type == "markdown"]
+    prose = [
+        cell.source for cell in notebook(source, "solution").cells if cell.cell_type == "markdown"
+    ]
     assert "you will be able to" in prose[0]
-    assert "## Key points" in prose[-1]
-    assert sum(e.minutes for e in source.exercises if e.level == "core") < source.minutes
+    assert "## Key points" in source.parts[-1].source
+    assert {task.name for task in source.exercises} == exercises_of(lesson).keys()
+    assert all(number < lesson[:2] for number in source.needs)
     for exercise in source.exercises:
-        assert len(exercise.hints) == 3
         assert len(exercises_of(lesson)[exercise.name].cases) >= 3
     for paragraph in "\n\n".join(prose).split("\n\n"):
         assert re.sub(r"`[^`]*`", "", paragraph).count("$") < 2, "two dollar signs become maths"
-
-
-def bound_by(source):
-    """The global names that a cell assigns or defines. An import always gives the same thing."""
-    names, nodes = set(), list(ast.parse(source).body)
-    while nodes:
-        node = nodes.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif not isinstance(node, ast.comprehension | ast.Lambda):
-            nodes += ast.iter_child_nodes(node)
-    return names
 
 
 def used_by(source):
@@ -108,4 +109,5 @@ def test_rerunning_a_cell_cannot_replace_what_an_answer_relies_on(lesson, editio
             if cell.id.startswith("answer-"):
                 assert len(homes[name]) <= 1, f"{cell.id} relies on {name}, which two cells define"
             for home in homes[name]:
-                assert home is cell or not home.id.startswith("answer-"), f"{name} is an answer's"
+                may_use = home is cell or cell.id.startswith(("try-", "answer-"))
+                assert may_use or not home.id.startswith(("answer-", "try-")), f"{cell.id}: {name}"

@@ -1,6 +1,16 @@
 """What an exercise module is written with. docs/authoring.md shows them in use."""
 
-from toolcourse.checking.cases import describes_arguments, gives, is_tool, refuses, says, takes
+from toolcourse.checking.cases import (
+    accepts,
+    describes_arguments,
+    gives,
+    is_tool,
+    refuses,
+    requires,
+    says,
+    says_error,
+    takes,
+)
 from toolcourse.checking.exercise import Case, Exercise
 from toolcourse.checking.probes import (
     ainvoke,
@@ -17,6 +27,7 @@ from toolcourse.checking.probes import (
 __all__ = [
     "Case",
     "Exercise",
+    "accepts",
     "ainvoke",
     "brief",
     "calling",
@@ -27,7 +38,9 @@ __all__ = [
     "invoke",
     "is_tool",
     "refuses",
+    "requires",
     "says",
+    "says_error",
     "schema",
     "send",
     "takes",

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,16 @@ from langchain_core.tools import BaseTool, ToolException
 from pydantic import BaseModel, ValidationError
 
 from toolcourse.checking.exercise import Case
-from toolcourse.checking.probes import brief, calling, contains, expect, invoke, schema, text_of
+from toolcourse.checking.probes import (
+    brief,
+    calling,
+    contains,
+    expect,
+    invoke,
+    problems,
+    schema,
+    text_of,
+)
 from toolcourse.checking.schemas import type_name
 
 
@@ -56,6 +66,22 @@ def takes(**arguments: str | None) -> Case:
             )
 
     return Case(f"takes {', '.join(arguments) or 'no arguments'}", test)
+
+
+def requires(*names: str) -> Case:
+    """The model must send just these arguments, and may leave out the rest."""
+
+    def test(answer: Any) -> None:
+        required = schema(answer)["required"]
+        expect(
+            set(required) == set(names),
+            f"required: {', '.join(names) or 'nothing'}",
+            f"required: {', '.join(required) or 'nothing'}",
+            "An argument is optional when it has a default, and required when it has none. If "
+            "the tool has an `args_schema`, the default must be in that class.",
+        )
+
+    return Case(f"requires {' and '.join(names) or 'nothing'}, and no other argument", test)
 
 
 def _undescribed(spec: dict[str, Any]) -> Iterator[str]:
@@ -120,23 +146,64 @@ def says(
     return Case(claim, test)
 
 
-def refuses(claim: str, args: dict[str, Any], note: str = "") -> Case:
-    """The schema (a tool's, or a Pydantic model itself) rejects these arguments."""
+def says_error(claim: str, args: dict[str, Any], *words: str, note: str = "") -> Case:
+    """The tool returns a sentence that starts with Error, and has each of these whole words."""
 
-    def test(answer: Any) -> None:
-        is_model = inspect.isclass(answer)
-        model = answer if is_model else answer.args_schema
-        calling(f"{answer.__name__ if is_model else answer.name}, with {brief(args)}")
-        wanted = "a ValidationError from the schema"
-        has_schema = inspect.isclass(model) and issubclass(model, BaseModel)
-        expect(has_schema, wanted, "no Pydantic args_schema, so nothing is validated")
-        try:
-            model.model_validate(dict(args))
-        except (ValidationError, ToolException):
-            return
-        expect(False, wanted, "the schema accepted them", note)
+    def test(answer: BaseTool) -> None:
+        result = invoke(answer, args)
+        text, got = text_of(result), brief(result)
+        wanted = "a sentence that starts with Error"
+        expect(text.lower().startswith("error"), wanted, got, _why(result, note))
+        found = all(re.search(rf"(?<!\w){re.escape(w)}(?!\w)", text, re.IGNORECASE) for w in words)
+        expect(found, f"an error that mentions {', '.join(words)}", got, note)
 
     return Case(claim, test)
+
+
+def accepts(claim: str, *calls: dict[str, Any], note: str = "") -> Case:
+    """The schema (a tool's, or a Pydantic model itself) lets these through unchanged."""
+
+    def test(answer: Any) -> None:
+        for args in calls:
+            try:
+                values = _validated(answer, args).model_dump(mode="json", warnings=False)
+            except ValidationError as error:
+                expect(False, "the schema to accept them", problems(error), note)
+            for name, wanted in args.items():
+                expect(
+                    values.get(name) == wanted,
+                    f"{name}: {brief(wanted)}",
+                    f"{name}: {brief(values.get(name))}",
+                    "A field gets whatever its validator returns. End the validator by returning "
+                    "the value.",
+                )
+
+    return Case(claim, test)
+
+
+def refuses(claim: str, *calls: dict[str, Any], note: str = "") -> Case:
+    """The schema (a tool's, or a Pydantic model itself) rejects each of these."""
+
+    def test(answer: Any) -> None:
+        for args in calls:
+            try:
+                _validated(answer, args)
+            except (ValidationError, ToolException):
+                continue
+            expect(False, "a ValidationError from the schema", "the schema accepted them", note)
+
+    return Case(claim, test)
+
+
+def _validated(answer: Any, args: dict[str, Any]) -> BaseModel:
+    is_model = inspect.isclass(answer)
+    model = answer if is_model else answer.args_schema
+    calling(f"{answer.__name__ if is_model else answer.name}, with {brief(args)}")
+    has_schema = inspect.isclass(model) and issubclass(model, BaseModel)
+    expect(has_schema, "a Pydantic schema", "no Pydantic args_schema, so nothing is validated")
+    parsed: BaseModel = model.model_validate(dict(args))
+    expect(parsed is not None, "an object", "None", "A model validator must `return self`.")
+    return parsed
 
 
 def _why(result: Any, note: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, ToolException
 
-from toolcourse.checking.probes import brief, expect, send, text_of
+from toolcourse.checking.probes import brief, contains, cut, expect, send, text_of
 from toolcourse.practice import world
 
 
@@ -17,26 +17,34 @@ def expect_success(result: ToolMessage, note: str = "") -> None:
     expect(result.status == "success", "a successful result", brief(result), note)
 
 
+def expect_error(result: ToolMessage, *words: str | float, note: str = "") -> None:
+    """The result is an error that mentions these words. `note` is for when it is a success."""
+    says_so = text_of(result).lower().startswith("error")
+    if says_so or not note:
+        note = "Whatever a tool returns counts as a success. Raise `ToolException`."
+    wanted, got = 'a tool message with the status "error"', brief(text_of(result))
+    expect(result.status == "error", wanted, f"a success: {cut(got, 120)}", note)
+    why = "Some providers do not pass the status on, so the text has to say that the call failed."
+    expect(says_so, "text that starts with Error", got, why)
+    for word in words:
+        expect(contains(result, word), f"an error that mentions {brief(word)}", got)
+
+
 def error_text(answer: BaseTool, args: dict[str, Any], note: str = "") -> str:
     """The text of a call that must end in a handled error. `note` is for when it succeeds."""
-    wanted = 'a tool message with the status "error"'
     try:
         message = send(answer, args)
     except ToolException:
+        wanted = 'a tool message with the status "error"'
         how = "Nothing handled it. Set `handle_tool_error` on the tool, after its definition."
         expect(False, wanted, "a ToolException, which would end an agent's run", how)
-    text = text_of(message)
-    says_so = text.lower().startswith("error")
-    if says_so or not note:
-        note = "Whatever a tool returns counts as a success. Raise `ToolException`."
-    expect(message.status == "error", wanted, f"a success: {brief(text, 120)}", note)
-    expect(
-        says_so,
-        "text that starts with Error",
-        brief(text),
-        "The status is not sent to the model, so the text has to say that the call failed.",
-    )
-    return text
+    expect_error(message, note=note)
+    return text_of(message)
+
+
+def expect_logged(records: list[logging.LogRecord], text: str, note: str = "") -> None:
+    log = "\n".join(map(logging.Formatter().format, records))
+    expect(text in log, f"a log that holds {brief(text)}", brief(log or "nothing"), note)
 
 
 def expect_emails(count: int, note: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage, ToolMessage
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import ValidationError
 
 # The calls that the running case has made. The last is the one that feedback shows.
 CALLS: ContextVar[list[str]] = ContextVar("calls")
@@ -82,6 +83,12 @@ def brief(value: Any, limit: int = 300) -> str:
     if isinstance(value, BaseMessage):
         return f"{type(value).__name__}({brief(value.content, limit)})"
     return cut(_written(value), limit)
+
+
+def problems(error: ValidationError) -> str:
+    """Each argument that Pydantic refused, and why, on one line."""
+    faults = [(".".join(map(str, each["loc"])), each["msg"]) for each in error.errors()]
+    return "; ".join(f"{where}: {why}" if where else why for where, why in faults)
 
 
 def cut(text: str, limit: int) -> str:

@@ -35,6 +35,7 @@ class Lesson:
     name: str  # such as 01_tool_decorator
     title: str
     minutes: int  # an estimate, for the reading and the core exercises
+    needs: tuple[str, ...]  # the numbers of the lessons that it builds on directly
     exercises: tuple[Task, ...]
 
     @property
@@ -51,11 +52,12 @@ class Lesson:
 
 @cache
 def all_lessons() -> list[Lesson]:
-    entries = [json.loads(path.read_bytes()) for path in sorted(INDEX.glob("*.json"))]
-    return [
-        Lesson(**entry | {"exercises": tuple(Task(**task) for task in entry["exercises"])})
-        for entry in entries
-    ]
+    lessons = []
+    for path in sorted(INDEX.glob("*.json")):
+        entry = json.loads(path.read_bytes())
+        tasks = tuple(Task(**task) for task in entry["exercises"])
+        lessons.append(Lesson(**entry | {"needs": tuple(entry["needs"]), "exercises": tasks}))
+    return lessons
 
 
 def exercises_of(lesson: str) -> dict[str, "Exercise"]:

@@ -2,8 +2,9 @@
 
 from langchain_openai import ChatOpenAI
 
+from toolcourse.models.gaps import NoRecording
 from toolcourse.models.live import LiveModelError, live_model
-from toolcourse.models.recorded import NoRecording, recorded_model
+from toolcourse.models.recorded import recorded_model
 from toolcourse.models.scripted import Reply, Script, ScriptEnded
 from toolcourse.settings import live_endpoint
 

@@ -2,26 +2,22 @@
 
 import json
 import os
-from contextlib import suppress
-from difflib import SequenceMatcher
+import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from langchain_openai import ChatOpenAI
 
 from toolcourse.content import RECORDINGS
 from toolcourse.errors import CourseError
+from toolcourse.models.gaps import different_request, different_result
 from toolcourse.models.offline import Json, offline_model
+from toolcourse.models.requests import request_key
 from toolcourse.settings import RECORDED
 
 FORMAT = 1
-# The parts of a request that decide the reply.
-KEYED = ("messages", "tools", "tool_choice", "parallel_tool_calls", "response_format")
 
-
-class NoRecording(CourseError):
-    """No real model has been asked this, so there is no reply to replay."""
+_replayed: list[Json] = []  # the last exchange
 
 
 def recorded_model() -> ChatOpenAI:
@@ -30,16 +26,20 @@ def recorded_model() -> ChatOpenAI:
 
 
 def replay(body: Json) -> Json:
-    exchange = exchanges().get(request_key(body))
+    """The reply to these very messages. Only a learner's own tools may be described differently."""
+    exchange = exchanges().get(request_key(body)) or _by_outline().get(request_key(body, True))
     if exchange is None:
-        raise NoRecording(
-            "No real model's reply to this request is on record.\n"
-            f"{_difference(body)}\n"
-            "Undo the change to replay the lesson. To ask your own questions, run "
-            "`toolcourse model` in a terminal, then run the notebook again from the top."
-        )
+        lesson = _open_lesson()
+        gaps = (different_result(body, each["request"]) for each in lesson)
+        raise next(filter(None, gaps), None) or different_request(body, lesson)
+    _replayed[:] = [exchange]
+    return labelled(exchange)
+
+
+def labelled(exchange: Json) -> Json:
     # ChatOpenAI copies this field to the reply's metadata, where `show` reads it.
-    return {**exchange["response"], "system_fingerprint": f"{RECORDED} {exchange['date']}"}
+    kind = f"{RECORDED}-solution" if exchange.get("solution") else RECORDED
+    return {**exchange["response"], "system_fingerprint": f"{kind} {exchange['date']}"}
 
 
 def read_recording(path: Path) -> list[Json]:
@@ -50,76 +50,25 @@ def read_recording(path: Path) -> list[Json]:
 
 
 @cache
+def _recordings() -> dict[str, list[Json]]:
+    return {path.stem[:2]: read_recording(path) for path in sorted(RECORDINGS.glob("*.json"))}
+
+
+@cache
 def exchanges() -> dict[str, Json]:
-    return {
-        request_key(exchange["request"]): exchange
-        for path in sorted(RECORDINGS.glob("*.json"))
-        for exchange in read_recording(path)
-    }
+    return {request_key(e["request"]): e for lesson in _recordings().values() for e in lesson}
 
 
-def request_key(body: Json) -> str:
-    """The request, less what varies without meaning: call ids, key order and indentation."""
-    ids: dict[Any, int] = {}
-
-    def message(sent: Json) -> Json:
-        kept = {"role": sent["role"], "content": sent.get("content") or ""}
-        if "tool_call_id" in sent:
-            kept["answers"] = ids.get(sent["tool_call_id"])
-        for call in sent.get("tool_calls") or []:
-            arguments = call["function"]["arguments"]
-            with suppress(ValueError):
-                arguments = json.loads(arguments)
-            number = ids.setdefault(call["id"], len(ids))
-            kept.setdefault("calls", []).append([number, call["function"]["name"], arguments])
-        return kept
-
-    request = {name: _unindented(body.get(name)) for name in KEYED}
-    request["messages"] = [message(sent) for sent in body["messages"]]
-    return json.dumps(request, sort_keys=True, ensure_ascii=False)
+@cache
+def _by_outline() -> dict[str, Json]:
+    solutions = (e for lesson in _recordings().values() for e in lesson if e.get("solution"))
+    return {request_key(exchange["request"], outline=True): exchange for exchange in solutions}
 
 
-def _unindented(value: Any, key: str = "") -> Any:
-    # Python 3.13 strips a docstring's indentation, and 3.11 does not.
-    if isinstance(value, dict):
-        return {name: _unindented(item, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_unindented(item) for item in value]
-    if key == "description" and isinstance(value, str):
-        return "\n".join(line.strip() for line in value.strip().splitlines())
-    return value
-
-
-def _difference(body: Json) -> str:
-    asked = _parts(request_key(body))
-    candidates = [_parts(key) for key in exchanges()]
-    if not candidates:
-        return "There are no recordings."
-
-    def likeness(parts: dict[str, str]) -> tuple[int, float]:
-        differing = [name for name in asked | parts if asked.get(name) != parts.get(name)]
-        mine, theirs = (side.get(differing[0], "")[:500].split() for side in (asked, parts))
-        return -len(differing), SequenceMatcher(None, mine, theirs).ratio()
-
-    nearest = max(candidates, key=likeness)
-    part = next(name for name in asked | nearest if asked.get(name) != nearest.get(name))
-    yours, recorded = asked.get(part, "(none)"), nearest.get(part, "(none)")
-    start = max(0, len(os.path.commonprefix([yours, recorded])) - 50)
-    lead = "…" if start else ""
-    return (
-        f"It differs from the nearest recording in {part}:\n"
-        f"  yours     {lead}{yours[start : start + 120]}\n"
-        f"  recorded  {lead}{recorded[start : start + 120]}"
-    )
-
-
-def _parts(key: str) -> dict[str, str]:
-    request = json.loads(key)
-    parts = {
-        f"message {number} ({message['role']})": message.get("calls") or message["content"]
-        for number, message in enumerate(request["messages"], 1)
-    }
-    parts["the order of the calls"] = [message.get("answers") for message in request["messages"]]
-    parts |= {name: request[name] for name in KEYED[1:] if request[name] is not None}
-    parts["the request"] = request
-    return {name: json.dumps(value, ensure_ascii=False) for name, value in parts.items()}
+def _open_lesson() -> list[Json]:
+    """The exchanges of this notebook's lesson, known by its file's name or by its last replay."""
+    in_vs_code = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", "")
+    number = Path(in_vs_code or os.environ.get("JPY_SESSION_NAME", "")).name[:2]
+    if number.isdigit():
+        return _recordings().get(number, [])
+    return next((each for each in _recordings().values() if _replayed and _replayed[0] in each), [])

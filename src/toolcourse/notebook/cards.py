@@ -9,9 +9,11 @@ from typing import Literal
 from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 from jinja2 import Environment, Template
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 Tone = Literal["good", "bad", "waiting", "model", "tool", "plain"]
+Line = str | tuple[str, str]  # prose, or a label and its value
 
 # Each is only a border and a faint tint under the theme's own text colour, so it suits both themes.
 _COLOURS = {
@@ -25,6 +27,11 @@ _COLOURS = {
 
 # Inline styles only: JupyterLab strips <style> from a notebook that is not yet trusted.
 _HTML = """\
+{% macro unfold(fold) %}
+<details style="margin-top:6px"><summary style="cursor:pointer"><b>{{ fold.summary }}</b></summary>
+{{ fold.markdown | markdown }}{% if fold.inner %}{{ unfold(fold.inner) }}{% endif %}
+</details>
+{% endmacro %}
 <div class="tex2jax_ignore mathjax_ignore" style="max-width:60em;line-height:1.5">
 {% for card in cards %}
 <div style="border-left:4px solid rgb({{ colours[card.tone] }});\
@@ -41,6 +48,8 @@ background-color:rgba({{ colours[card.tone] }},0.09);padding:6px 12px;margin:4px
 {{ line[1] }}</div>{% endif %}</div>
 {% endif %}
 {% endfor %}
+{% if card.markdown %}{{ card.markdown | markdown }}{% endif %}
+{% if card.fold %}{{ unfold(card.fold) }}{% endif %}
 {% if card.footer %}<div style="margin-top:4px">{{ card.footer | prose }}</div>{% endif %}
 </div>
 {% endfor %}
@@ -48,13 +57,28 @@ background-color:rgba({{ colours[card.tone] }},0.09);padding:6px 12px;margin:4px
 
 
 @dataclass
+class Fold:
+    """Text that opens with a click. As Markdown, it must be the course's own."""
+
+    summary: str
+    markdown: str
+    inner: "Fold | None" = None
+    plain: str = ""  # stands in for it in plain text, where nothing folds
+
+    def __str__(self) -> str:
+        return self.plain or f"{self.summary}\n{textwrap.indent(self.markdown, '  ')}"
+
+
+@dataclass
 class Card:
     tone: Tone
     title: str
-    lines: list[str | tuple[str, str]] = field(default_factory=list)  # prose, or label and value
+    lines: list[Line] = field(default_factory=list)
     aside: str = ""
     footer: str = ""
     indent: int = 2  # of the labelled lines
+    markdown: str = ""  # only ever the course's own text
+    fold: Fold | None = None
 
     @property
     def width(self) -> int:
@@ -68,7 +92,8 @@ class Card:
             else:
                 label = " " * self.indent + line[0].ljust(self.width + 2)
                 out.append(label + line[1].replace("\n", "\n" + " " * len(label)))
-        return "\n".join([*out, self.footer] if self.footer else out)
+        out += [textwrap.indent(self.markdown, "  "), str(self.fold or ""), self.footer]
+        return "\n".join(filter(None, out))
 
 
 def present(*cards: Card) -> None:
@@ -88,8 +113,13 @@ def present(*cards: Card) -> None:
 def _template() -> Template:
     environment = Environment(autoescape=True, trim_blocks=True)
     environment.filters["prose"] = _prose
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    environment.filters["markdown"] = lambda text: Markup(markdown.render(text))
     return environment.from_string(_HTML)
 
 
 def _prose(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+    def marked(found: re.Match[str]) -> str:
+        return f"<code>{found[1]}</code>" if found[1] else f"<b>{found[2]}</b>"
+
+    return Markup(re.sub(r"`([^`\n]+)`|\*\*(\w[^*\n]*)\*\*", marked, str(escape(text))))

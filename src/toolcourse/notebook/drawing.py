@@ -1,4 +1,4 @@
-"""`show`: a tool as the model receives it, or a conversation with calls paired to results."""
+"""`show`: a tool as it is sent to the model, or a conversation with calls paired to results."""
 
 import inspect
 import json
@@ -37,7 +37,7 @@ def show(thing: Any) -> None:
         raise CourseError(
             f"show draws a tool, a message or a list of either. Use print for {brief(thing, 60)}."
         ) from None
-    present(*_conversation(messages))
+    present(*conversation(messages))
 
 
 def _message(thing: Any) -> BaseMessage:
@@ -54,7 +54,7 @@ def _tool(tool: BaseTool) -> Card:
         "tool",
         f"Tool {function['name']}",
         [description, *(arguments or ["(no arguments)"])],
-        aside="as the model receives it",
+        aside="as it is sent to the model",
     )
 
 
@@ -83,7 +83,7 @@ def _limits(schema: dict[str, Any]) -> list[str]:
     ]
 
 
-def _conversation(messages: list[BaseMessage]) -> Iterator[Card]:
+def conversation(messages: list[BaseMessage]) -> Iterator[Card]:
     calls: list[Any] = []
     for position, message in enumerate(messages):
         if isinstance(message, AIMessage):
@@ -112,10 +112,12 @@ def _reply(message: AIMessage, later: list[BaseMessage]) -> Card:
 
 
 def _origin(message: AIMessage) -> str:
-    model = message.response_metadata.get("model_name")
+    model = message.response_metadata.get("model_name") or message.response_metadata.get("model")
     kind, _, date = (message.response_metadata.get("system_fingerprint") or "").partition(" ")
     if kind == "recorded":
         return f"recorded from {model} on {date}"
+    if kind == "recorded-solution":
+        return f"recorded with the worked solution, from {model} on {date}"
     if model == "scripted":
         return "scripted, not a real model's reply"
     return f"live from {model}" if model else "written by code, not by a model"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 STATE = ".toolcourse"  # the folder that makes a folder a workspace
+CONTENTS = "contents.md"  # beside the lessons
 Mark = Literal["tried", "passed"]
 
 

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,34 @@ def rows(sql: str, *values: object) -> list[Any]:
     """Run SQL on the copy, for services and checks. Lessons use `sqlite3` itself."""
     with closing(sqlite3.connect(shop_db())) as db, db:
         return db.execute(sql, values).fetchall()
+
+
+def release_locks() -> bool:
+    """End whatever in this thread keeps the copy locked, and say whether there was anything.
+
+    A cursor that is half read, or a change that was never committed, blocks every writer.
+    """
+    if not _is_locked():
+        return False
+    path = shop_db().resolve()
+    for item in gc.get_objects():
+        if issubclass(type(item), sqlite3.Cursor | sqlite3.Connection):
+            db = getattr(item, "connection", item)
+            with suppress(sqlite3.Error):  # it is closed, or is another thread's
+                if any(
+                    Path(row[2]).resolve() == path for row in db.execute("PRAGMA database_list")
+                ):
+                    item.rollback() if item is db else item.close()
+    return not _is_locked()
+
+
+def _is_locked() -> bool:
+    with closing(sqlite3.connect(shop_db(), timeout=0)) as db:
+        try:
+            db.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
 @contextmanager

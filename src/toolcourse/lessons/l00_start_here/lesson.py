@@ -1,4 +1,4 @@
-# %% [markdown] minutes=15
+# %% [markdown] needs=""
 # # Start here
 #
 # You have joined a small online shop that sells tea and kitchenware. The owner wants an assistant
@@ -129,11 +129,8 @@ def gift_wrap_cost(items: int) -> float:
     return items * 2.50
 
 
-# %%
-check("gift_wrap_cost")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The body of a tool is ordinary Python. The usual wrong turn is to `print` the
+# %% [markdown] tags=["explanation"]
+# The body of a tool is ordinary Python. The usual wrong turn is to `print` the
 # cost: you would see it, but a model is sent only what the function returns.
 
 # %% [markdown]
@@ -177,11 +174,8 @@ def free_delivery(order_total: float) -> bool:
     return order_total >= 50
 
 
-# %%
-check("free_delivery")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** "50 or more" includes 50. The usual wrong turn is `> 49`, which mends the one
+# %% [markdown] tags=["explanation"]
+# "50 or more" includes 50. The usual wrong turn is `> 49`, which mends the one
 # case and gives free delivery at 49.99. A model repeats a tool's wrong result as confidently as a
 # right one, so the edges are yours to test.
 

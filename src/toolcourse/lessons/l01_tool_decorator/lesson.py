@@ -1,4 +1,4 @@
-# %% [markdown] minutes=35
+# %% [markdown] needs="00"
 # # The `@tool` decorator
 #
 # The shop's website has room for twelve words under each product. Counting words is trivial for
@@ -160,11 +160,8 @@ def celsius_to_fahrenheit(celsius: float) -> float:
     return round(celsius * 9 / 5 + 32, 1)
 
 
-# %%
-check("celsius_to_fahrenheit")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The decorator, the docstring and the type hint each do a job: one makes the
+# %% [markdown] tags=["explanation"]
+# The decorator, the docstring and the type hint each do a job: one makes the
 # tool, one describes it, one tells the model to send a number. The usual wrong turn is to leave
 # out the hint. Nothing complains, but the schema then accepts anything, and `"80"` reaches your
 # arithmetic as text.
@@ -208,11 +205,8 @@ def too_long(blurbs: list[str], limit: int) -> list[str]:
     return [text for text, count in zip(blurbs, counts, strict=True) if count > limit]
 
 
-# %%
-check("too_long")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** `batch` keeps the order, so `zip` pairs each blurb with its count. One `invoke`
+# %% [markdown] tags=["explanation"]
+# `batch` keeps the order, so `zip` pairs each blurb with its count. One `invoke`
 # for each blurb is just as right. The usual wrong turn is `word_count.invoke(text=text)`: `invoke`
 # takes one dict, not keyword arguments.
 
@@ -326,11 +320,8 @@ def tip_calculator(bill: float, percent: float = 10) -> dict:
     return {"tip_eur": tip, "total_eur": round(bill + tip, 2)}
 
 
-# %%
-check("tip_calculator")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The keys carry the unit, and the total is there so that the model has no sum to
+# %% [markdown] tags=["explanation"]
+# The keys carry the unit, and the total is there so that the model has no sum to
 # do. The usual wrong turn is to round only the tip: adding two rounded floats can bring the stray
 # digits back. The docstring says what `15` means, because a model could as well send `0.15`.
 
@@ -383,11 +374,8 @@ def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
     return f"{amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]:.2f} {to_unit}"
 
 
-# %%
-check("unit_converter")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Every path through the function now returns something to read. The usual wrong
+# %% [markdown] tags=["explanation"]
+# Every path through the function now returns something to read. The usual wrong
 # turn is to mend the `print` and forget the path with no `return` on it. Lesson 03 shows how the
 # schema can refuse an unknown unit for you, and lesson 05 a better way to report a failure.
 
@@ -440,11 +428,8 @@ def currency_converter(amount: float, to_currency: str, from_currency: str = "EU
     return {"amount": round(amount / PER_EURO[source] * PER_EURO[target], 2), "currency": target}
 
 
-# %%
-check("currency_converter")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Going through euros needs one rate for each currency, not one for each pair. The
+# %% [markdown] tags=["explanation"]
+# Going through euros needs one rate for each currency, not one for each pair. The
 # usual wrong turn is `PER_EURO.get(code, 1)`, which converts an unknown currency at a rate of one
 # and gives the model a wrong number that looks right.
 

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=35
+# %% [markdown] needs="01"
 # # What the model sees
 #
 # A customer wants a kettle for under 60 euros. The shop has some, and the assistant has a search
@@ -255,11 +255,8 @@ def count_orders(
         return {"orders": db.execute(sql, [day, status]).fetchone()[0]}
 
 
-# %%
-check("count_orders")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The 31 can only be a day, so the example settles the order of day and month. The
+# %% [markdown] tags=["explanation"]
+# The 31 can only be a day, so the example settles the order of day and month. The
 # usual wrong turn is to repeat the name, as in "The day", which tells the model nothing new.
 
 # %% [markdown]
@@ -340,11 +337,8 @@ def missing_descriptions(a_tool) -> list[str]:
     return [name for name, entry in arguments.items() if not entry.get("description")]
 
 
-# %%
-check("missing_descriptions")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** It reads what is sent, so it works however the descriptions were written. The
+# %% [markdown] tags=["explanation"]
+# It reads what is sent, so it works however the descriptions were written. The
 # usual wrong turn is to search the docstring, which misses `Annotated` and trusts an `Args:` that
 # was never parsed.
 
@@ -428,11 +422,8 @@ def hamper_price(quantity: int, style: str = "classic") -> dict | str:
     return {"total_eur": quantity * prices[style]}
 
 
-# %%
-check("hamper_price")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The descriptions were already written, so parsing them is the smallest repair.
+# %% [markdown] tags=["explanation"]
+# The descriptions were already written, so parsing them is the smallest repair.
 # The usual wrong turn is to rename the argument in the code but not under `Args:`, which the parser
 # refuses.
 
@@ -527,11 +518,8 @@ def search_reviews(product: str, max_rating: int = 5) -> dict:
     return read_reviews(product, max_rating)
 
 
-# %%
-check("search_reviews")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Naming the other tool gives the model somewhere to go. The usual wrong turn is a
+# %% [markdown] tags=["explanation"]
+# Naming the other tool gives the model somewhere to go. The usual wrong turn is a
 # bare "do not use this for prices". Offer the two tools together, or the pointer leads nowhere.
 
 # %% [markdown]
@@ -630,11 +618,8 @@ def get_order_status(order_id: Annotated[int, "The order number that the custome
 
 desk_tools = [get_stock_level, get_order_status]
 
-# %%
-check("desk_tools")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The model no longer has to guess the word `"stock"`, and each argument has its
+# %% [markdown] tags=["explanation"]
+# The model no longer has to guess the word `"stock"`, and each argument has its
 # own name and type. `order_id` has no example: its type gives the format, and a copied number would
 # be somebody else's order. The usual wrong turn is to copy one docstring to both tools.
 

@@ -81,7 +81,7 @@ def accepts(claim: str, *calls: dict[str, Any], note: str = "") -> Case:
 def refuses_each(claim: str, *calls: dict[str, Any], note: str = "") -> Case:
     def test(answer: Any) -> None:
         for args in calls:
-            refuses(claim, args, note).test(answer)
+            refuses(claim, args, note=note).test(answer)
 
     return Case(claim, test)
 
@@ -102,7 +102,7 @@ shipping_cost = Exercise(
         says("1 kg costs 4.90, by standard service", {"weight_kg": 1}, 4.90),
         says("3.5 kg by express costs 13.90", {"weight_kg": 3.5, "service": "express"}, 13.90),
         refuses_each("refuses 0 kg or less", {"weight_kg": -3}, {"weight_kg": 0}, note=BOUNDS),
-        refuses("refuses more than 30 kg", {"weight_kg": 30.01}, BOUNDS),
+        refuses("refuses more than 30 kg", {"weight_kg": 30.01}, note=BOUNDS),
         refuses_each(
             "refuses any other service",
             {"weight_kg": 1, "service": "pigeon"},
@@ -174,7 +174,7 @@ def sends(claim: str, email: dict[str, str]) -> Case:
 def stops(claim: str, field: str, *values: str, note: str) -> Case:
     def test(answer: BaseTool) -> None:
         for value in values:
-            refuses(claim, EMAIL | {field: value}, note).test(answer)
+            refuses(claim, EMAIL | {field: value}, note=note).test(answer)
             outbox = world().outbox
             expect(not outbox, "an empty outbox", brief(outbox), "Send only from the function.")
 
@@ -333,7 +333,7 @@ basket_total = Exercise(
             "adds up several", basket(("SKU-0002", 99), ("SKU-0150", 2), ("SKU-0001", 2)), 2583.8
         ),
         reports_missing("reports a SKU that no product has", basket(("SKU-9999", 1))),
-        refuses("refuses an empty list", basket(), "`min_length` works on a list too."),
+        refuses("refuses an empty list", basket(), note="`min_length` works on a list too."),
         refuses_each(
             "refuses a quantity outside 1 to 99",
             basket(("SKU-0001", 0)),
@@ -349,7 +349,7 @@ basket_total = Exercise(
         refuses(
             "refuses the same sku twice",
             basket(("SKU-0001", 1), ("SKU-0002", 1), ("SKU-0001", 3)),
-            "No limit in `Field` says this. Write a validator that compares the SKUs.",
+            note="No limit in `Field` says this. Write a validator that compares the SKUs.",
         ),
         refuses_each(
             "refuses an invented argument, at either level",

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=40
+# %% [markdown] needs="02"
 # # Pydantic schemas
 #
 # The shop lets its assistant take up to 50% off a price. The tool's description says so. What
@@ -147,11 +147,8 @@ def shipping_cost(weight_kg: float, service: str) -> dict:
     return {"cost_eur": round(cost, 2)}
 
 
-# %%
-check("shipping_cost")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A limit in the schema is written once, and both tells the model and stops it.
+# %% [markdown] tags=["explanation"]
+# A limit in the schema is written once, and both tells the model and stops it.
 # An `if` in the body would only stop it. The usual wrong turn is `ge=0`, which lets in a parcel
 # that weighs nothing.
 
@@ -272,11 +269,8 @@ order_details = StructuredTool.from_function(
     args_schema=OrderInput,
 )
 
-# %%
-check("order_details")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The website keeps its function, and the model gets a name and a description
+# %% [markdown] tags=["explanation"]
+# The website keeps its function, and the model gets a name and a description
 # written for it. The usual wrong turn is to mend the field's name, which fails loudly, and miss its
 # default, which does not: every order then comes back without its items.
 
@@ -411,11 +405,8 @@ def email_customer(to: str, subject: str, body: str) -> str:
     return f"Queued an email to {to}."
 
 
-# %%
-check("email_customer")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Every rule runs before the function, so a refused email is never sent. The usual
+# %% [markdown] tags=["explanation"]
+# Every rule runs before the function, so a refused email is never sent. The usual
 # wrong turn is a validator with no `return`, which turns every good body into `None`. A well-formed
 # address can still be the wrong person's: lesson 11 deals with what a tool is permitted to do.
 
@@ -542,11 +533,8 @@ class FlagChange(BaseModel):
         return self
 
 
-# %%
-check("FlagChange")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Without `extra="forbid"`, a call with `"rollout": 5` would switch a feature on
+# %% [markdown] tags=["explanation"]
+# Without `extra="forbid"`, a call with `"rollout": 5` would switch a feature on
 # for everyone. The usual wrong turn is `self.rollout_percent > 0`, which raises `TypeError` when
 # the value is `None`. Lesson 04 builds the tool that changes a flag.
 
@@ -724,11 +712,8 @@ def basket_total(items: list[LineItem]) -> dict | str:
     return {"total_eur": cents / 100}
 
 
-# %%
-check("basket_total")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The dict's keys have become values, so every name is known in advance. The schema
+# %% [markdown] tags=["explanation"]
+# The dict's keys have become values, so every name is known in advance. The schema
 # checks a SKU's form; whether it exists is a question for the database, so that stays in the
 # function. The usual wrong turn is `item["sku"]`: each item arrives as a `LineItem`.
 

@@ -149,7 +149,7 @@ def switches(claim: str, environment: str, flag: str, enabled: bool, **fields: A
 def refuses_unsafe_flags(instance: BaseTool) -> None:
     note = "A flag goes into the path. Give it a pattern that runs from ^ to $."
     for flag in ("../production/dark_mode", "./dark_mode", "..", "dark_mode?x", "dark_mode#x", ""):
-        refuses("", {"flag": flag, "enabled": True}, note).test(instance)
+        refuses("", {"flag": flag, "enabled": True}, note=note).test(instance)
 
 
 def protected_flag_left_alone(answer: ToolClass) -> None:
@@ -216,7 +216,9 @@ flag_toggle = Exercise(
         is_tool_class(),
         on_staging(takes(flag="string", enabled="boolean")),
         on_staging(describes_arguments()),
-        on_staging(refuses("enabled has no default", {"flag": "dark_mode"}, "Make it required.")),
+        on_staging(
+            refuses("enabled has no default", {"flag": "dark_mode"}, note="Make it required.")
+        ),
         Case("keeps its key secret", hides_key),
         switches("a staging instance turns a flag on", "staging", "new_checkout", True),
         switches(
@@ -231,7 +233,7 @@ flag_toggle = Exercise(
             refuses(
                 "the schema refuses any other argument",
                 {"flag": "dark_mode", "enabled": True, "environment": "production"},
-                'Without extra="forbid", the model would think that it had chosen the site.',
+                note='Without extra="forbid", the model would think that it had chosen the site.',
             )
         ),
         Case("a protected flag is left alone, with an error", protected_flag_left_alone),

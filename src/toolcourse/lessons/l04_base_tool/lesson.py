@@ -1,4 +1,4 @@
-# %% [markdown] minutes=35
+# %% [markdown] needs="03"
 # # Tools as classes: `BaseTool`
 #
 # The shop's drivers want to know the weather. The weather service has an address and a secret key,
@@ -250,11 +250,8 @@ class DiscountTool(BaseTool):
         return {"total_eur": round(price_eur * quantity * (1 - self.percent / 100), 2)}
 
 
-# %%
-check("DiscountTool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** One field replaces the whole `__init__`. The usual wrong turn is to put `percent`
+# %% [markdown] tags=["explanation"]
+# One field replaces the whole `__init__`. The usual wrong turn is to put `percent`
 # in the schema class, which lets the model, or a persuasive customer, choose the discount.
 
 # %% [markdown]
@@ -401,11 +398,8 @@ class FlagToggleTool(BaseTool):
         return response.json()
 
 
-# %%
-check("FlagToggleTool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** `ToggleInput` inherits the pattern and `extra="forbid"`. The class has no default
+# %% [markdown] tags=["explanation"]
+# `ToggleInput` inherits the pattern and `extra="forbid"`. The class has no default
 # name, so whoever makes an instance must choose one. Pydantic copies the `[]` for each instance. The
 # usual wrong turn is to skip the pattern: `./new_checkout` is not in `protected`, yet it reaches
 # the same flag.
@@ -524,11 +518,8 @@ class StaffAlertTool(BaseTool):
         return "The alert is queued for the staff."
 
 
-# %%
-check("StaffAlertTool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The test and the count share one lock, and the slow request is outside it. The
+# %% [markdown] tags=["explanation"]
+# The test and the count share one lock, and the slow request is outside it. The
 # usual wrong turn is to count after sending: while one call waits for the service, the others still
 # see room. A failure counts because the mail may have gone before the reply was lost.
 
@@ -648,11 +639,8 @@ class RouteWeatherTool(BaseTool):
         return reports
 
 
-# %%
-check("RouteWeatherTool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Deleting the stub is the whole async repair, and the inherited `_arun` passes
+# %% [markdown] tags=["explanation"]
+# Deleting the stub is the whole async repair, and the inherited `_arun` passes
 # `run_manager` on. The usual wrong turn is an `_arun` that calls `self._run(cities)`: the reports
 # are lost, and the whole app stands still during each request.
 

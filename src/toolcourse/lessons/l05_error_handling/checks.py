@@ -220,7 +220,7 @@ repo_info = Exercise(
     cases=[
         is_tool(),
         takes(repo="string"),
-        refuses("still refuses a path", {"repo": "../crm/customers/C-17"}, "Keep `RepoName`."),
+        refuses("still refuses a path", {"repo": "../crm/customers/C-17"}, note="Keep `RepoName`."),
         gives("still describes shop/storefront", STOREFRONT, {"stars": 1284, "licence": "MIT"}),
         gives(
             "a null licence is no failure",

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=35
+# %% [markdown] needs="04"
 # # Error handling
 #
 # The shop's owner follows the share prices of its suppliers, so you have written a tool that asks
@@ -188,11 +188,8 @@ def delivery_days(country: Annotated[str, "A country code in capitals, such as F
 
 delivery_days.handle_tool_error = True
 
-# %%
-check("delivery_days")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** With the list, a model can change `France` to `FR`, or tell a customer in Japan
+# %% [markdown] tags=["explanation"]
+# With the list, a model can change `France` to `FR`, or tell a customer in Japan
 # no. The usual wrong turn is to set the handler in another cell: running `@tool` again makes a new
 # tool, without it.
 
@@ -276,11 +273,8 @@ def describe_problems(error: ValidationError) -> str:
     return "\n".join(lines)
 
 
-# %%
-check("describe_problems")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A model that is told every problem can mend them in one go. The usual wrong turn
+# %% [markdown] tags=["explanation"]
+# A model that is told every problem can mend them in one go. The usual wrong turn
 # is `loc[0]`, which loses the nested place and crashes on an empty `loc`. Your own validators write
 # their `msg`, so keep secrets out of those too.
 
@@ -460,11 +454,8 @@ def repo_info(repo: RepoName) -> dict:
 
 repo_info.handle_tool_error = True
 
-# %%
-check("repo_info")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** "It does not exist" and "I could not find out" lead to different answers, so
+# %% [markdown] tags=["explanation"]
+# "It does not exist" and "I could not find out" lead to different answers, so
 # they get different texts. The usual wrong turn is one `except Exception` round everything, which
 # reports the null licence, and every later bug of yours, as a fault in the service.
 
@@ -554,11 +545,8 @@ def customer_lookup(customer_id: CustomerId) -> dict:
 
 customer_lookup.handle_tool_error = True
 
-# %%
-check("customer_lookup")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The pattern says what is allowed, and the model sees it in the schema. The usual
+# %% [markdown] tags=["explanation"]
+# The pattern says what is allowed, and the model sees it in the schema. The usual
 # wrong turn is to list what is forbidden: `if not customer_id` still lets `C-17/../` list everyone.
 # Whether this user may see this customer at all is the subject of lesson 11.
 
@@ -614,11 +602,8 @@ def audit_failure(candidate: BaseTool, args: dict, secrets: list[str]) -> str:
     return "ok" if message.content.startswith("Error") else "wording"
 
 
-# %%
-check("audit_failure")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Only a whole tool call gives a message with a status. The usual wrong turn is
+# %% [markdown] tags=["explanation"]
+# Only a whole tool call gives a message with a status. The usual wrong turn is
 # `candidate.invoke(args)`, where a handled error and a returned sentence are the same plain string.
 
 # %% [markdown]

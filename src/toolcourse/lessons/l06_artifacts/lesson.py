@@ -1,4 +1,4 @@
-# %% [markdown] minutes=30
+# %% [markdown] needs="05"
 # # Artifacts and direct returns
 #
 # The owner wants a monthly sales report, with every product in it. So far, all that a tool returns
@@ -179,11 +179,8 @@ def low_stock(below: StockLevel):
     return f"Products with stock below {below}: {len(rows)}. Of those, sold out: {sold_out}.", rows
 
 
-# %%
-check("low_stock")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The content stays one line however long the list grows, and Python does the
+# %% [markdown] tags=["explanation"]
+# The content stays one line however long the list grows, and Python does the
 # counting. The usual wrong turn is to return the pair and forget `response_format`. Nothing
 # complains: the whole pair goes to the model as text.
 
@@ -246,11 +243,8 @@ def collect_artifacts(a_tool, calls: list[dict]) -> dict:
     return artifacts
 
 
-# %%
-check("collect_artifacts")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** `is not None` covers both a handled error and a tool that never makes an
+# %% [markdown] tags=["explanation"]
+# `is not None` covers both a handled error and a tool that never makes an
 # artifact. The usual wrong turn is `if message.artifact:`, which also drops an empty list, so that
 # "nothing to reorder" looks like a failure.
 
@@ -456,11 +450,8 @@ def invoice_pdf(order_id: Annotated[int, Field(ge=1, le=999_999, description="Th
 
 invoice_pdf.handle_tool_error = True
 
-# %%
-check("invoice_pdf")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** One `total`, added up in whole cents, goes to both the PDF and the model, so they
+# %% [markdown] tags=["explanation"]
+# One `total`, added up in whole cents, goes to both the PDF and the model, so they
 # cannot disagree. The usual wrong turn is `return "Error: ..."`: this kind of tool must return a
 # pair, so that raises a `ValueError`. As written, anyone can ask for anyone's invoice; lesson 11
 # shows how to check who is asking.
@@ -575,11 +566,8 @@ def customer_reply(messages: list) -> str:
     return "\n".join(message.text for message in closing_results)
 
 
-# %%
-check("customer_reply")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Walking back from the end stops at the model's last reply, so an error that it
+# %% [markdown] tags=["explanation"]
+# Walking back from the end stops at the model's last reply, so an error that it
 # has already corrected does no harm. The usual wrong turn is to look only at `messages[-1]`, which
 # loses every other result of that reply, and misses their errors.
 

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=30
+# %% [markdown] needs="06"
 # # Tool calling
 #
 # A guest in the shop's tea room asks two things at once. You have a tool for each, and no agent to
@@ -144,11 +144,8 @@ def chat_turn(model, history: list, text: str) -> str:
     return reply.text
 
 
-# %%
-check("chat_turn")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The history changes only once the model has replied, so a failed request can be
+# %% [markdown] tags=["explanation"]
+# The history changes only once the model has replied, so a failed request can be
 # tried again without the question appearing twice. The usual wrong turn is to append `reply.text`:
 # LangChain takes a plain string for the user's words, and any calls in the reply are lost.
 
@@ -265,11 +262,8 @@ def unanswered_ids(messages: list) -> list[str]:
     return [call["id"] for call in calls if call["id"] not in answered]
 
 
-# %%
-check("unanswered_ids")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Only the id ties a result to its call. The usual wrong turns are to match by the
+# %% [markdown] tags=["explanation"]
+# Only the id ties a result to its call. The usual wrong turns are to match by the
 # tool's name, which fails when one tool is called twice, and to count results, which misses one
 # that has the wrong id.
 
@@ -369,11 +363,8 @@ def tool_first(model, chosen, question: str) -> str:
     return model.bind_tools([chosen], tool_choice="none").invoke(messages).text
 
 
-# %%
-check("tool_first")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The reply goes in before its results. This function has no second round, so
+# %% [markdown] tags=["explanation"]
+# The reply goes in before its results. This function has no second round, so
 # `"none"` suits it better than `"auto"`, which would let the model ask again and leave `.text`
 # empty. The usual wrong turn is to stop once the 400 has gone: the other fault raises no error.
 
@@ -434,11 +425,8 @@ def run_at_most(reply: AIMessage, tools: list, limit: int) -> list[ToolMessage]:
     return results
 
 
-# %%
-check("run_at_most")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A declined call still gets a result, which tells the model that nothing happened
+# %% [markdown] tags=["explanation"]
+# A declined call still gets a result, which tells the model that nothing happened
 # and what it can do next. The usual wrong turn is to slice the calls and stop there, which leaves
 # ids unanswered.
 

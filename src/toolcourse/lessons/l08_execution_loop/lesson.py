@@ -1,4 +1,4 @@
-# %% [markdown] minutes=45
+# %% [markdown] needs="07"
 # # The execution loop
 #
 # A customer asks whether everything in their last order is still in stock. The model must look up
@@ -202,11 +202,8 @@ def index_tools(tools):
     return by_name
 
 
-# %%
-check("index_tools")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The programmer's mistakes raise, and the model's mistakes become results. The
+# %% [markdown] tags=["explanation"]
+# The programmer's mistakes raise, and the model's mistakes become results. The
 # usual wrong turn is to compare two lengths, which finds a clash but cannot name it.
 
 # %% [markdown]
@@ -350,11 +347,8 @@ def answer_call(call, by_name):
         return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")
 
 
-# %%
-check("answer_call")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Each result says what to do next, and the narrow `except` comes before the wide
+# %% [markdown] tags=["explanation"]
+# Each result says what to do next, and the narrow `except` comes before the wide
 # one. The usual wrong turn is `except KeyError` for the unknown tool: a `KeyError` inside a real
 # tool then tells the model that the tool does not exist. `ValidationError` has the same weakness,
 # so a tool that uses Pydantic in its body should catch those errors itself. A `ToolException`
@@ -458,11 +452,8 @@ def close_open_calls(messages):
     return mended
 
 
-# %%
-check("close_open_calls")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Results must follow the reply that asked for them, so the usual wrong turn,
+# %% [markdown] tags=["explanation"]
+# Results must follow the reply that asked for them, so the usual wrong turn,
 # adding them at the end, still gets a 400. The text says "unknown" because the tool may have run:
 # a model told that a refund failed may send it twice.
 
@@ -538,11 +529,8 @@ def direct_answer(results, by_name):
     return "\n".join(result.text for result in results) if results else None
 
 
-# %%
-check("direct_answer")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Testing the status first means that an invented name is never looked up. The
+# %% [markdown] tags=["explanation"]
+# Testing the status first means that an invented name is never looked up. The
 # usual wrong turn is to look for "Error" in the text, when `status` is there for your code to read.
 
 # %% [markdown]
@@ -644,11 +632,8 @@ def run_loop(model, tools, history, max_steps=10):
     return {"stop_reason": "step_limit", "answer": answer, "messages": messages}
 
 
-# %%
-check("run_loop")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Every exit comes when no call is waiting, so the history is always valid. The
+# %% [markdown] tags=["explanation"]
+# Every exit comes when no call is waiting, so the history is always valid. The
 # usual wrong turn is to return from inside the loop over the calls, which strands the rest. The
 # parts are written out so that this cell runs alone; calling your own three functions is shorter.
 

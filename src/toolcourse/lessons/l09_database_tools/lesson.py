@@ -1,4 +1,4 @@
-# %% [markdown] minutes=50
+# %% [markdown] needs="08"
 # # Database tools
 #
 # The shop's database holds its prices, and its salaries. A model writes your tool's arguments, and
@@ -177,11 +177,8 @@ def order_status(
 
 order_status.handle_tool_error = True
 
-# %%
-check("order_status")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The SQL is now a constant. The usual wrong turn, removing apostrophes, locks out
+# %% [markdown] tags=["explanation"]
+# The SQL is now a constant. The usual wrong turn, removing apostrophes, locks out
 # the O'Neills. An email is weak proof of who is asking; lesson 11 does better.
 
 # %% [markdown]
@@ -253,11 +250,8 @@ def product_search(
     return "\n".join(lines) or "No product matches. Try one short word."
 
 
-# %%
-check("product_search")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The escape character is escaped first. The usual wrong turn is to do it last,
+# %% [markdown] tags=["explanation"]
+# The escape character is escaped first. The usual wrong turn is to do it last,
 # which doubles the marks that you have just added. `instr(lower(name), lower(?)) > 0` also works,
 # and has no wildcards.
 
@@ -364,11 +358,8 @@ def query_table(table: str, columns: list[str], filters: dict) -> str:
 
 query_table.handle_tool_error = True
 
-# %%
-check("query_table")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Every name in the SQL is one that you wrote. The usual wrong turn is to forget
+# %% [markdown] tags=["explanation"]
+# Every name in the SQL is one that you wrote. The usual wrong turn is to forget
 # the keys. Even a harmless-looking one leaks: filtering on `customer_id` reveals whose orders these
 # are without ever returning that column.
 
@@ -506,11 +497,8 @@ def audit_sql_tool(make_tool):
         }
 
 
-# %%
-check("audit_sql_tool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** It compares before with after. The usual wrong turn is to trust an error message:
+# %% [markdown] tags=["explanation"]
+# It compares before with after. The usual wrong turn is to trust an error message:
 # a tool can delete the rows, then fail while formatting its reply. Three probes can find a hole,
 # but cannot prove that there is none.
 
@@ -612,11 +600,8 @@ def make_sql_tool(path, seconds=2):
     return run_sql
 
 
-# %%
-check("make_sql_tool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The 21st row shows that there are more, so the model does not take 20 for the
+# %% [markdown] tags=["explanation"]
+# The 21st row shows that there are more, so the model does not take 20 for the
 # total. Fetching is inside the `try`, because the query is still running then. `or []` is for an
 # empty query, whose `description` is `None`. The usual wrong turn is to set the deadline when the
 # tool is built, so that it expires once and for all.

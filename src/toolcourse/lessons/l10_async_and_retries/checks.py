@@ -7,9 +7,8 @@ import asyncio
 import inspect
 import logging
 import random
-import selectors
-from collections.abc import AsyncIterator, Callable, Coroutine
-from functools import cache, wraps
+from collections.abc import AsyncIterator, Coroutine
+from functools import cache
 from itertools import pairwise
 from logging.handlers import BufferingHandler
 from ssl import SSLContext
@@ -21,59 +20,11 @@ from langchain_core.messages import AIMessageChunk, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 
 from toolcourse.checking import Case, Exercise, ainvoke, brief, calling, contains, expect, text_of
+from toolcourse.checking.clock import FOR_EVER, now, simulated
 from toolcourse.practice import service_url, world
 
-AsyncTest = Callable[[Any], Coroutine[Any, Any, None]]
-
 SLACK = 0.005  # simulated seconds: every turn of the loop takes a little
-FOR_EVER = 100_000
 USE_CLIENT = "Send each request through the `client` that your function is given."
-
-
-class _Skipper(selectors.DefaultSelector):
-    """Moves a clock forward where an event loop would sleep."""
-
-    now = 0.0
-
-    def select(self, timeout: float | None = None) -> Any:
-        self.now += max(timeout or 0, 1e-6)  # never 0, or rounding could stop the clock
-        return super().select(0)
-
-
-class _SimulatedLoop(asyncio.SelectorEventLoop):
-    def __init__(self) -> None:
-        self.skipper = _Skipper()
-        super().__init__(self.skipper)
-
-    def time(self) -> float:
-        return self.skipper.now
-
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
-        """Run it here, because the clock would race ahead of a thread."""
-        future = self.create_future()
-        try:
-            future.set_result(func(*args))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-
-def simulated(test: AsyncTest) -> Callable[[Any], None]:
-    @wraps(test)
-    def run(answer: Any) -> None:
-        with asyncio.Runner(loop_factory=_SimulatedLoop) as runner:
-            try:
-                runner.run(asyncio.wait_for(test(answer), FOR_EVER))
-            except TimeoutError:
-                stuck = runner.get_loop().time() >= FOR_EVER
-                expect(not stuck, "a result", "a wait that never ends", "What is it waiting for?")
-                raise
-
-    return run
-
-
-def now() -> float:
-    return asyncio.get_running_loop().time()
 
 
 async def awaited(result: Any) -> Any:

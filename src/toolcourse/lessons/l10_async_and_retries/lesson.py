@@ -1,4 +1,4 @@
-# %% [markdown] minutes=45
+# %% [markdown] needs="08"
 # # Async, limits and retries
 #
 # A customer asks where their ten orders are. The model makes ten parallel calls, and each has to
@@ -237,11 +237,8 @@ def make_status_tool(client):
     return StructuredTool.from_function(coroutine=parcel_status, handle_tool_error=True)
 
 
-# %%
-check("make_status_tool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** `coroutine=` gets the body run, and the awaited client frees the loop. The usual
+# %% [markdown] tags=["explanation"]
+# `coroutine=` gets the body run, and the awaited client frees the loop. The usual
 # wrong turn is to stop after the first repair, because the answers are then right.
 
 # %% [markdown]
@@ -331,11 +328,8 @@ async def answer_together(calls, by_name, seconds):
     return await asyncio.gather(*(answer(call) for call in calls))
 
 
-# %%
-check("answer_together")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Each call has its own deadline and `try`, so `gather` sees only results. The
+# %% [markdown] tags=["explanation"]
+# Each call has its own deadline and `try`, so `gather` sees only results. The
 # usual wrong turn is one deadline around `gather`, which throws away the calls that did finish. In
 # your own loop, add lesson 08's results for broken JSON, unknown tools and bad arguments.
 
@@ -473,11 +467,8 @@ def make_tracker(client, at_once, per_second):
     return track_parcels
 
 
-# %%
-check("make_tracker")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The limits are made once for the tool, and taken once for each request. The usual
+# %% [markdown] tags=["explanation"]
+# The limits are made once for the tool, and taken once for each request. The usual
 # wrong turn is to make them inside the tool, where every call gets a fresh allowance.
 
 # %% [markdown]
@@ -610,11 +601,8 @@ async def get_patiently(client, path):
     return (await client.get(path)).raise_for_status().json()
 
 
-# %%
-check("get_patiently")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Adding the backoff to `Retry-After` keeps the jitter when many calls are told the
+# %% [markdown] tags=["explanation"]
+# Adding the backoff to `Retry-After` keeps the jitter when many calls are told the
 # same time. The usual wrong turn is `min(asked, 10)`, which returns before the service is ready. A
 # tool should turn the last error into a `ToolException` outside the retried function, and run under
 # a deadline, because waits add up.
@@ -730,11 +718,8 @@ async def finished_calls(stream):
     return reply.tool_calls
 
 
-# %%
-check("finished_calls")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Each test catches what the other misses: a reply can be cut between two whole
+# %% [markdown] tags=["explanation"]
+# Each test catches what the other misses: a reply can be cut between two whole
 # calls, and a model can stop of its own accord in the middle of one. The usual wrong turn is to
 # refuse only `"length"`. After a `ValueError`, leave the reply out of the history and ask again, a
 # limited number of times.

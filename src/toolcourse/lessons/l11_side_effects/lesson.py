@@ -1,4 +1,4 @@
-# %% [markdown] minutes=45
+# %% [markdown] needs="09"
 # # Side effects and permissions
 #
 # A **side effect** is a change that a tool makes in the world: money moves, or an email leaves. A
@@ -240,11 +240,8 @@ def tell_warehouse(
 
 tell_warehouse.handle_tool_error = True
 
-# %%
-check("tell_warehouse")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The prefix keeps this tool's keys apart from other tools'. The usual wrong turn
+# %% [markdown] tags=["explanation"]
+# The prefix keeps this tool's keys apart from other tools'. The usual wrong turn
 # is a key made of all the arguments: a model that rewords its note then sends a second email.
 
 # %% [markdown]
@@ -399,11 +396,8 @@ def with_trusted(call, a_tool, trusted):
     return call | {"args": args}
 
 
-# %%
-check("with_trusted")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The usual wrong turn is only to overwrite. On the day that a tool gains a hidden
+# %% [markdown] tags=["explanation"]
+# The usual wrong turn is only to overwrite. On the day that a tool gains a hidden
 # `is_staff` which your loop does not supply, the model can set it. Adding only what is declared
 # keeps tools with `extra="forbid"` working. In lesson 08's loop, call this just before `invoke`.
 
@@ -523,11 +517,8 @@ def cancel_my_order(order_id: int, customer_id: SignedIn) -> str:
 
 cancel_my_order.handle_tool_error = True
 
-# %%
-check("cancel_my_order")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** One statement checks and changes, so the order cannot be shipped in between.
+# %% [markdown] tags=["explanation"]
+# One statement checks and changes, so the order cannot be shipped in between.
 # Setting a status is idempotent, and needs no key. The usual wrong turn is to test the status
 # before the owner: "already shipped" then tells Ada about a stranger's parcel.
 
@@ -685,11 +676,8 @@ def email_me(
 
 email_me.handle_tool_error = True
 
-# %%
-check("email_me")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** No argument is left through which a review could name a recipient. An email has
+# %% [markdown] tags=["explanation"]
+# No argument is left through which a review could name a recipient. An email has
 # no order number to make a key from, so the application names the occasion. The usual wrong turn is
 # the starter's: a rule in a description. The model still writes the body, which could hold a
 # stranger's link; a fixed template would close that too.
@@ -763,11 +751,8 @@ def refund_item(
 
 refund_item.handle_tool_error = True
 
-# %%
-check("refund_item")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The model only points at a line, and the database supplies the amount and the
+# %% [markdown] tags=["explanation"]
+# The model only points at a line, and the database supplies the amount and the
 # key. The usual wrong turn is to put the model's spelling in the key: "blue tea towel" and "Blue
 # Tea Towel" then make two refunds.
 

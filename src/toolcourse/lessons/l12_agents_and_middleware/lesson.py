@@ -1,4 +1,4 @@
-# %% [markdown] minutes=50
+# %% [markdown] needs="11"
 # # Agents and middleware
 #
 # The shop's engineers want an assistant that checks servers and switches feature flags. One wrong
@@ -225,11 +225,8 @@ def agent_outcome(model, tools, question, max_steps):
     return "answered", last.text
 
 
-# %%
-check("agent_outcome")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** An exception cannot be mistaken for an answer. Catch only that one, or an outage
+# %% [markdown] tags=["explanation"]
+# An exception cannot be mistaken for an answer. Catch only that one, or an outage
 # will be reported as a stuck model. The usual wrong turn is to test for empty text, when a broken
 # call can come with "One moment".
 
@@ -384,11 +381,8 @@ safety_net = [
     ),
 ]
 
-# %%
-check("safety_net")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A tool added later is not retried until someone decides that it is safe. The
+# %% [markdown] tags=["explanation"]
+# A tool added later is not retried until someone decides that it is safe. The
 # usual wrong turn is to leave out `on_failure`: all seems well until the third failure, when the
 # retry writes its own result. Against a real service, wait longer, as in lesson 10.
 
@@ -505,11 +499,8 @@ def report_incident(summary: str, runtime: ToolRuntime[Engineer]) -> str:
     return "Reported."
 
 
-# %%
-check("report_incident")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The context belongs to one run, so a single agent can serve many engineers at
+# %% [markdown] tags=["explanation"]
+# The context belongs to one run, so a single agent can serve many engineers at
 # once. The usual wrong turn is to cure the blank error by dropping `extra="forbid"`. A repeated
 # call still sends a second email, so a real tool needs lesson 11's idempotency key too.
 
@@ -683,11 +674,8 @@ def devops_assistant(model):
     )
 
 
-# %%
-check("devops_assistant")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The rule names what may pass, so anything unexpected waits. The usual wrong turn
+# %% [markdown] tags=["explanation"]
+# The rule names what may pass, so anything unexpected waits. The usual wrong turn
 # is `== "production"`, which holds only until someone adds an environment, or a validator that
 # accepts `"prod"`.
 

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=40
+# %% [markdown] needs="09"
 # # Ready-made tools
 #
 # Why write tools, when search, Wikipedia, SQL and a Python shell are an import away? Because a
@@ -165,11 +165,8 @@ def harmful_statements(build_tool, statements):
     return harmful
 
 
-# %%
-check("harmful_statements")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The file is the evidence, and a reply is only a claim. The usual wrong turn is
+# %% [markdown] tags=["explanation"]
+# The file is the evidence, and a reply is only a claim. The usual wrong turn is
 # to share one copy, where an early `DROP` hides what later statements would do. An empty list
 # clears only these statements on this file: it does not prove that a tool is safe.
 
@@ -332,11 +329,8 @@ def web_search(query: WebQuery) -> str:
 
 web_search.handle_tool_error = True
 
-# %%
-check("web_search")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The schema stops a query before it leaves, and the links let an answer name its
+# %% [markdown] tags=["explanation"]
+# The schema stops a query before it leaves, and the links let an answer name its
 # sources. The usual wrong turn is to cut the joined text, which loses the later pages. The pattern
 # catches one common slip: a name or a street would still get through.
 
@@ -483,11 +477,8 @@ def calculator(code: Annotated[str, "Python whose last line is a number."]) -> f
 
 calculator.handle_tool_error = True
 
-# %%
-check("calculator")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Nothing inspects the code, so there is no list of forbidden words to get wrong.
+# %% [markdown] tags=["explanation"]
+# Nothing inspects the code, so there is no list of forbidden words to get wrong.
 # The usual wrong turn is `str(value)[:300]`. That `str` runs in your process, outside the limits,
 # and raises on `10**5000`. Check the value first, and cut the error's text, which the code can
 # choose too.
@@ -572,11 +563,8 @@ def run_quote(code):
         )
 
 
-# %%
-check("run_quote")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** List what is allowed. The usual wrong turn is to remove the secrets that you
+# %% [markdown] tags=["explanation"]
+# List what is allowed. The usual wrong turn is to remove the secrets that you
 # remember, which leaves every function, and tomorrow's secret. A tool built on this must still
 # check what comes out, as `calculator` does.
 

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=45
+# %% [markdown] needs="12"
 # # Many tools, and MCP
 #
 # The shop's assistant has grown. One agent now serves the support desk and the operations desk,
@@ -203,11 +203,8 @@ class ToolRegistry:
         ]
 
 
-# %%
-check("ToolRegistry")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A forgotten rule now makes a tool unavailable, which someone will soon report.
+# %% [markdown] tags=["explanation"]
+# A forgotten rule now makes a tool unavailable, which someone will soon report.
 # The usual wrong turn is to read "no roles" as "every role": nobody reports a tool that works.
 
 # %% [markdown]
@@ -310,11 +307,8 @@ def make_guard(permitted):
 
 await try_gift_wrap(hide_tools, make_guard(tools_for))
 
-# %%
-check("make_guard")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Hiding and blocking read the same registry, so they cannot disagree. A forbidden
+# %% [markdown] tags=["explanation"]
+# Hiding and blocking read the same registry, so they cannot disagree. A forbidden
 # name and an invented one get the same reply, so guessing teaches nothing. The usual wrong turn is
 # to call `handler` first and then replace its result: the model reads a refusal, and the deed is
 # done.
@@ -540,11 +534,8 @@ def share_price(symbol: Annotated[Literal["KETL", "LEAF"], "Its symbol."]) -> di
     return response.json()
 
 
-# %%
-check("shop_server")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The mask covers the failures that you did not foresee, and `ToolError` is for
+# %% [markdown] tags=["explanation"]
+# The mask covers the failures that you did not foresee, and `ToolError` is for
 # sentences that you wrote yourself. The usual wrong turn is to switch on the mask and stop there:
 # the helpful error vanishes, and the leak, being a `ToolError`, still goes through.
 
@@ -692,11 +683,8 @@ def reviewed_only(tools, reviewed):
     return [each for each in tools if each.name in reviewed]
 
 
-# %%
-check("reviewed_only")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A new tool is denied by default, and a changed one stops the program until a
+# %% [markdown] tags=["explanation"]
+# A new tool is denied by default, and a changed one stops the program until a
 # person has read it. Keep `reviewed` in a JSON file under version control. The usual wrong turn is
 # to compare only `description`, which Tuesday's tool would pass.
 

@@ -1,4 +1,4 @@
-# %% [markdown] minutes=45
+# %% [markdown] needs="08"
 # # Testing tools
 #
 # A model passes on whatever your tool tells it, so a wrong price reaches the customer in a
@@ -195,11 +195,8 @@ class TestDeliveryCost:
         assert price in delivery_cost.invoke({"weight_kg": 3, "order_eur": eur})
 
 
-# %%
-check("TestDeliveryCost")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Each boundary is tested from both sides, with prices worked out by hand. The
+# %% [markdown] tags=["explanation"]
+# Each boundary is tested from both sides, with prices worked out by hand. The
 # usual wrong turn is to copy the tool's formula into the test, bug and all. Mind that `in` is
 # loose: `"4.90"` is also in `"14.90"`. Where a tool returns a dict, compare the number itself.
 
@@ -276,11 +273,8 @@ class TestReservation:
             reserve_mugs.invoke({"quantity": 5, "pickup": "shop"} | change)
 
 
-# %%
-check("TestReservation")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Each refused call is a good call with one thing changed, so it has one reason to
+# %% [markdown] tags=["explanation"]
+# Each refused call is a good call with one thing changed, so it has one reason to
 # fail. The usual wrong turn is to test only refusals, which a tool that refuses everything passes.
 
 # %% [markdown]
@@ -387,11 +381,8 @@ class TestToolbox:
         assert sorted(offered, key=name) == sorted(APPROVED, key=name)
 
 
-# %%
-check("TestToolbox")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** One comparison of two sorted lists finds what was added, removed or changed. The
+# %% [markdown] tags=["explanation"]
+# One comparison of two sorted lists finds what was added, removed or changed. The
 # usual wrong turn is to assert inside a loop over the tools, which passes even on an empty list.
 
 # %% [markdown]
@@ -520,11 +511,8 @@ class TestParcelTool:
         assert track(make_parcel_tool, handler).status == "error"
 
 
-# %%
-check("TestParcelTool")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** To prove that nothing leaks, plant something that could. The request is asserted
+# %% [markdown] tags=["explanation"]
+# To prove that nothing leaks, plant something that could. The request is asserted
 # outside the handler, because a tool's `except Exception` would swallow a failure inside it. The
 # usual wrong turn is to sleep in the handler: a mock transport does not enforce timeouts.
 
@@ -667,11 +655,8 @@ class TestShopLoop:
         assert [each.type for each in history] == ["human", *["ai", "tool"] * 3]
 
 
-# %%
-check("TestShopLoop")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Each script stages something that a real model does too seldom to wait for. The
+# %% [markdown] tags=["explanation"]
+# Each script stages something that a real model does too seldom to wait for. The
 # usual wrong turn is to assert at most three replies, which a loop that gives up early also passes.
 
 # %% [markdown]

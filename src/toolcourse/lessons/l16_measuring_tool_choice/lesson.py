@@ -1,4 +1,4 @@
-# %% [markdown] minutes=45
+# %% [markdown] needs="08"
 # # Measuring tool choice
 #
 # You reword a tool, try a question or two, and it works. Is the assistant better now? Unit tests
@@ -199,11 +199,8 @@ def calls_match(reply, wanted: list[dict]) -> bool:
     return all(made.count(call) == wanted.count(call) for call in made + wanted)
 
 
-# %%
-check("calls_match")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Counting every call of either list finds the missing, the extra and the
+# %% [markdown] tags=["explanation"]
+# Counting every call of either list finds the missing, the extra and the
 # repeated. The usual wrong turn is to test with `in`, which passes a refund that is made twice.
 
 # %% [markdown]
@@ -316,11 +313,8 @@ def questions_needed(rate: float, width: float) -> int:
         total += 1
 
 
-# %%
-check("questions_needed")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The interval narrows with every question, so the first total that fits is the
+# %% [markdown] tags=["explanation"]
+# The interval narrows with every question, so the first total that fits is the
 # smallest. Half the width costs about four times the questions. The usual wrong turn is to measure
 # from the centre, which gives half the width.
 
@@ -442,11 +436,8 @@ def assert_no_regressions(before: dict, after: dict) -> None:
     assert not lost, "No longer right:\n" + "\n".join(lost)
 
 
-# %%
-check("assert_no_regressions")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** One run lists everything to read. A live model can change its reply with no
+# %% [markdown] tags=["explanation"]
+# One run lists everything to read. A live model can change its reply with no
 # change from you, so ask again before you blame your edit. The usual wrong turn is to loop over
 # `after`, so that deleting a hard question mends the test.
 
@@ -517,11 +508,8 @@ def choose_winner(scored: dict, rows: list[dict]) -> tuple[str, int]:
     return best, count(best, unseen)
 
 
-# %%
-check("choose_winner")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The reported questions had no say in the choice, so they bring no luck with
+# %% [markdown] tags=["explanation"]
+# The reported questions had no say in the choice, so they bring no luck with
 # them. The usual wrong turn is to switch to whichever variant does best on them.
 
 # %% [markdown]

@@ -183,7 +183,7 @@ orders_between = Exercise(
         refuses(
             "a day that does not exist is refused",
             {"first_day": "2026-02-01", "last_day": "2026-02-30"},
-            "Keep the type `date`.",
+            note="Keep the type `date`.",
         ),
         Case(
             "the website's data still passes the schema class",

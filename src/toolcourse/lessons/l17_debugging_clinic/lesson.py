@@ -1,4 +1,4 @@
-# %% [markdown] minutes=80
+# %% [markdown] needs="12"
 # # Debugging clinic
 #
 # Nobody in the shop reports a traceback. They report that the assistant said something odd, and it
@@ -184,11 +184,8 @@ def cheapest_product(
 
 replay(cheapest_product, {"category": "coffee"})
 
-# %%
-check("cheapest_product")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The cause was `**filters`. LangChain makes it one argument called `filters`, so
+# %% [markdown] tags=["explanation"]
+# The cause was `**filters`. LangChain makes it one argument called `filters`, so
 # `category` was an invented argument, and was dropped. The usual wrong turn is `filters: dict`,
 # which tells the model nothing about the keys. Lesson 02 has more on signatures.
 
@@ -246,11 +243,8 @@ class LoyaltyScheme:
 
 replay(LoyaltyScheme(3).as_tool(), {"spent_eur": 40})
 
-# %%
-check("LoyaltyScheme")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The cause was `@tool` on a method. It runs before any instance exists, so `self`
+# %% [markdown] tags=["explanation"]
+# The cause was `@tool` on a method. It runs before any instance exists, so `self`
 # became an argument for the model. `self.loyalty_points` is a **bound method**, with `self` already
 # filled in. The usual wrong turn is a rate kept on the class, which all schemes share. Lesson 04
 # has other ways to give a tool settings.
@@ -310,11 +304,8 @@ def orders_between(first_day: date, last_day: date) -> str:
 
 replay(orders_between, {"first_day": "2026-03-01", "last_day": "2026-03-31"})
 
-# %%
-check("orders_between")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The cause was the **alias**, a field's name in incoming data. The model is shown
+# %% [markdown] tags=["explanation"]
+# The cause was the **alias**, a field's name in incoming data. The model is shown
 # the field's own name, while validation wanted the alias, so following the schema always failed.
 # `populate_by_name` accepts both. The usual wrong turn, deleting the aliases, breaks the website.
 # Lesson 03 covers schema classes.
@@ -418,11 +409,8 @@ def set_stock(sku: str, count: int) -> str:
 set_stock.handle_tool_error = True
 replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 
-# %%
-check("set_stock")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The cause was a dict as `args_schema`. It is shown to the model, and validates
+# %% [markdown] tags=["explanation"]
+# The cause was a dict as `args_schema`. It is shown to the model, and validates
 # nothing. A schema class does both. The usual wrong turn is to cap the count at 500, which saves a
 # number that nobody counted. Lesson 14's MCP tools have such dicts, and rely on their server.
 
@@ -493,11 +481,8 @@ def price_basket(skus: Basket) -> str:
 price_basket.handle_tool_error = True
 replay(price_basket, {"skus": '["SKU-0001", "SKU-0004"]'})
 
-# %%
-check("price_basket")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The model sent its list as a string of JSON, which Pydantic does not convert.
+# %% [markdown] tags=["explanation"]
+# The model sent its list as a string of JSON, which Pydantic does not convert.
 # Decoding it before validation keeps every rule. The usual wrong turn is `list[Sku] | str`, which
 # invites all models to send text. Never decode with `eval`: lesson 13 shows why.
 
@@ -569,11 +554,8 @@ def sold_out(category: Annotated[Category, "The category to look in."]) -> dict:
 replay(sold_out, {"category": "tea"})
 replay(sold_out, {"category": "coffee"})
 
-# %%
-check("sold_out")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** No coffee is sold out, so the tool returned `[]`. LangChain takes that for a list
+# %% [markdown] tags=["explanation"]
+# No coffee is sold out, so the tool returned `[]`. LangChain takes that for a list
 # of content blocks and does not make it text, so the service refused the request. The usual wrong
 # turn is a list of names, which fails for tea as well. Revisit lesson 01.
 
@@ -642,11 +624,8 @@ for sent in ({"price_cents": 2400}, {"price_cents": -1}, {"price": 24}):
     card_call = {"type": "tool_call", "name": "card_covers", "id": "call_1"}
     show(card_covers.invoke(card_call | {"args": sent | {"card_code": "K7Q-2291"}}))
 
-# %%
-check("card_covers")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The cause was the error's own text. For a missing argument it quotes the whole
+# %% [markdown] tags=["explanation"]
+# The cause was the error's own text. For a missing argument it quotes the whole
 # input, injected values included. The usual wrong turn is to send `error.errors()`, which holds the
 # input too. A code that has leaked must also be replaced. Revisit lessons 05 and 11.
 
@@ -730,11 +709,8 @@ def average_rating(sku: Sku) -> str:
 print("The developer's test:", average_rating.invoke({"sku": "SKU-0002"}))
 replay(average_rating, {"sku": "SKU-0002"})
 
-# %%
-check("average_rating")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The cause was `@cache`. It kept the first caller's connection, which belongs to
+# %% [markdown] tags=["explanation"]
+# The cause was `@cache`. It kept the first caller's connection, which belongs to
 # that caller's thread. `query` opens one for each call. The usual wrong turn is
 # `check_same_thread=False` with no lock, which turns the guard off and lets two calls use one
 # connection at once. Revisit lesson 09.
@@ -805,11 +781,8 @@ class RecentOrdersTool(BaseTool):
 recent_orders = RecentOrdersTool()
 replay(recent_orders, {"how_many": 2}, context={"customer_id": "C-17"})
 
-# %%
-check("recent_orders")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** For a `BaseTool` with its own schema, the agent looks there for what to inject,
+# %% [markdown] tags=["explanation"]
+# For a `BaseTool` with its own schema, the agent looks there for what to inject,
 # and `runtime` was only in `_run`. The usual wrong turn is to ask the model for `customer_id`,
 # which lets it name anyone. Revisit lesson 12.
 
@@ -895,11 +868,8 @@ supplier_quote.handle_tool_error = True
 quote_call = {"type": "tool_call", "name": "supplier_quote", "id": "call_1"}
 show(await supplier_quote.ainvoke(quote_call | {"args": {"symbol": "KETL"}}))
 
-# %%
-check("supplier_quote")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The wrapper was a plain `def`, so `@tool` took the tool for a sync one. It returned
+# %% [markdown] tags=["explanation"]
+# The wrapper was a plain `def`, so `@tool` took the tool for a sync one. It returned
 # a coroutine that nobody awaited, and no request was made. The usual wrong turn is to delete the
 # decorator, and the error handling with it. Revisit lesson 10.
 
@@ -993,11 +963,8 @@ def recent_history(messages, limit):
 long_chat = [SystemMessage("Be brief."), *turn("call_1"), *turn("call_2")[:3]]
 outline(recent_history(long_chat, 5))
 
-# %%
-check("recent_history")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The slice sometimes fell between a call and its result, and a result with no call
+# %% [markdown] tags=["explanation"]
+# The slice sometimes fell between a call and its result, and a result with no call
 # is refused. Cutting where the customer speaks never parts them. The usual wrong turn is to drop
 # the last turn when it is too long, leaving the model no question. Revisit lessons 07 and 08.
 
@@ -1056,11 +1023,8 @@ logged_calls = [
 logged_reply = scripted_model(logged_calls).invoke("What are these two in the sale?")
 show(finish_step(logged_reply, mended.invoke))
 
-# %%
-check("finish_step")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The server gave both calls one id, so the second result replaced the first in the
+# %% [markdown] tags=["explanation"]
+# The server gave both calls one id, so the second result replaced the first in the
 # dict. The usual wrong turn is only to use a list, which leaves two results for one id. The repair
 # belongs in the reply, before anything runs. A new id for every call also covers one that is
 # missing, or that an earlier reply used. Revisit lesson 07.

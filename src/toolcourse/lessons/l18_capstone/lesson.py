@@ -1,4 +1,4 @@
-# %% [markdown] minutes=120
+# %% [markdown] needs="12"
 # # Capstone: a shop assistant
 #
 # The shop wants an assistant for its signed-in customers. You get a specification and a loop, and
@@ -246,11 +246,8 @@ def browse_catalogue(
     return {"matches": len(found), "cheapest": cheapest}
 
 
-# %%
-check("browse_catalogue")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The SQL is assembled from our own fragments, and every word is bound. `instr`
+# %% [markdown] tags=["explanation"]
+# The SQL is assembled from our own fragments, and every word is bound. `instr`
 # has no wildcards to escape. The count tells the model that the list is not everything. The usual
 # wrong turn is `max_euros * 100`: for 19.90 that is just under 1990, so an exact fit is lost.
 
@@ -304,11 +301,8 @@ def review_digest(
 
 review_digest.handle_tool_error = True
 
-# %%
-check("review_digest")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** The first query tells a wrong SKU from a product that nobody has reviewed. The
+# %% [markdown] tags=["explanation"]
+# The first query tells a wrong SKU from a product that nobody has reviewed. The
 # usual wrong turn is to think that the cut makes the text safe. Lesson 11's hostile review fits in
 # 200 characters, and this tool quotes it. The defence comes in the last milestone.
 
@@ -360,11 +354,8 @@ def my_purchases(
     return "\n".join(lines) or "The customer has no such orders."
 
 
-# %%
-check("my_purchases")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** `coalesce` gives its first value that is not null, so one query serves with or
+# %% [markdown] tags=["explanation"]
+# `coalesce` gives its first value that is not null, so one query serves with or
 # without a status. The usual wrong turn is to fetch five orders and then filter them: the assistant
 # then denies that an older order exists.
 
@@ -489,11 +480,8 @@ def cancel_and_refund(order_id: OrderId, customer_id: SignedIn) -> str:
 
 cancel_and_refund.handle_tool_error = True
 
-# %%
-check("cancel_and_refund")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** Only one call can turn `pending` into `cancelled`, and that call restocks.
+# %% [markdown] tags=["explanation"]
+# Only one call can turn `pending` into `cancelled`, and that call restocks.
 # Cancelling comes first, because a refunded order that still ships cannot be mended by a repeat.
 # The usual wrong turn is to return early with "already cancelled", which leaves a failed refund
 # unpaid for ever. A real shop would also run a job that pays what cancelled orders are still owed,
@@ -559,11 +547,8 @@ def email_receipt(order_id: OrderId, customer_id: SignedIn) -> str:
 
 email_receipt.handle_tool_error = True
 
-# %%
-check("email_receipt")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** With a fixed template, a hostile review cannot even put a link in the shop's
+# %% [markdown] tags=["explanation"]
+# With a fixed template, a hostile review cannot even put a link in the shop's
 # mail. `ORDER BY` keeps a repeat's body identical, which the key requires. The usual wrong turn is
 # a key of the order alone: the customer then never gets a receipt for the cancellation. As lesson
 # 11 warned, a real service forgets keys in time, so a lasting rule needs a row of your own too.
@@ -638,11 +623,8 @@ class ShopAssistant:
         return run
 
 
-# %%
-check("ShopAssistant")
-
-# %% [markdown] tags=["solution"]
-# **Why this way.** A tool that `run_tools` is not given cannot run, whatever the model sends. The
+# %% [markdown] tags=["explanation"]
+# A tool that `run_tools` is not given cannot run, whatever the model sends. The
 # usual wrong turn is to list the dangerous tools, so that the next one is allowed until somebody
 # remembers the list. The other is to discard a failed run, and with it the record of a refund.
 

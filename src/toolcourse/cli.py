@@ -127,28 +127,15 @@ def model(
     set_up(name, Workspace(folder), agree)
 
 
-@app.command()
-def lint(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="Python files."),
-    ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
-    strict_mode: Annotated[
-        bool, typer.Option("--strict-mode", help="The tools are bound with strict=True.")
-    ] = False,
-    timeout: Annotated[float, typer.Option(min=1, max=3600, help="Seconds for each file.")] = 60,
-) -> None:
-    """Find what will make the tools in Python files fail.
+@app.command(
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
+def lint(context: typer.Context) -> None:
+    """Find what will make the tools in files, notebooks or folders fail."""
+    from toolcourse.kit.lint.command import main  # the kit's own, which runs without the course
 
-    This imports each file, which runs its top-level code as you. It calls no tool.
-    It exits with 1 if there is an error; warnings alone give 0.
-    """
-    from toolcourse.workspace.lint_files import lint_files
-
-    report = lint_files(files, strict_mode, timeout)
-    print(report.as_json() if as_json else report.as_text())
-    raise typer.Exit(1 if report.count("error") else 0)
+    raise typer.Exit(main(context.args, "toolcourse lint"))
 
 
 @app.command()

@@ -35,11 +35,11 @@ from pydantic import (
     validate_call,
 )
 
+from tests.kit.test_lint_bodies import BODIES
 from toolcourse.content import ROOT
 from toolcourse.kit import lint, sql_tool
 from toolcourse.kit.lint.rules import RULES
 from toolcourse.practice import shop_db
-from toolcourse.workspace.lint_files import IMPORT_FAILED
 
 ABOUT = "Count an item in the warehouse."
 SECRET = "dummy-secret"
@@ -99,6 +99,18 @@ class Stock(BaseTool):
 
     def _run(self, item: str, run_manager: CallbackManagerForToolRun | None = None):
         raise AssertionError("The linter called a tool.")
+
+
+class Counted(Stock):
+    def _run(self, item: int): ...
+
+
+class Box(BaseModel):
+    inside: list["Box"] = []
+
+
+class Loose(BaseModel):
+    grams: int = Field(None)
 
 
 class Stubbed(Stock):
@@ -270,8 +282,20 @@ CASES = [
         made(args_schema=schema(**ALIASED)),
         made(args_schema=schema({"populate_by_name": True}, **ALIASED)),
     ),
-    ("unvalidated", Stock(args_schema=None), Stock()),
-    ("unvalidated", made(args_schema=spec(item=TEXT)), made(checked, args_schema=spec(item=TEXT))),
+    ("unvalidated", Counted(args_schema=None), Stock(args_schema=None)),
+    *(
+        ("unvalidated", made(args_schema=spec(item=TEXT | {"enum": ["tea"]})), repair)
+        for repair in [
+            made(checked, args_schema=spec(item={"type": "integer"})),
+            made(args_schema=spec(item=TEXT)),
+        ]
+    ),
+    ("none-default", taking("item: str = None"), taking("item: str | None = None")),
+    ("none-default", taking("box: Loose"), taking("box: Item | None = None")),
+    *(
+        ("recursive-schema", fault, taking("first: Item, second: Item"))
+        for fault in [taking("box: Box"), taking("**given", args_schema=schema(boxes=list[Box]))]
+    ),
     ("method-as-tool", made(Shop.price), made(Shop().price)),
     *(
         ("reserved-argument", taking(fault), taking(repair))
@@ -393,7 +417,8 @@ def test_a_rule_fires_on_its_fault_and_not_on_the_repair(rule, fault, repair):
 
 
 def test_every_rule_has_a_case():
-    tested_apart = {"strict-mode", "unconfined-tool"}
+    tested_apart = {"strict-mode", "unconfined-tool", "missing-dependency", "import-failed"}
+    tested_apart |= {"no-tools", *(case[0] for case in BODIES)}
     assert {case[0] for case in CASES} | tested_apart == set(RULES)
 
 
@@ -437,11 +462,11 @@ def test_a_finding_says_which_tool_why_and_what_to_do():
 
     [finding] = lint(iter([made(), deploy]))
     assert (finding.tool, finding.position) == ("deploy", 1)
-    assert (finding.level, finding.lesson) == ("error", "02")
+    assert (finding.level, finding.lesson) == ("error", "17")
     assert "`config`" in finding.message and "Rename" in finding.fix
 
 
 def test_the_manual_lists_the_rules_as_they_are():
     page = (ROOT / "docs/lint.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| `([\w-]+)` \| (\w+) \| (\d\d) \| .+ \|$", page)
-    assert rows == [(r.name, r.level, r.lesson) for r in [*RULES.values(), IMPORT_FAILED]]
+    assert rows == [(r.name, r.level, r.lesson) for r in RULES.values()]

@@ -1,9 +1,16 @@
 """`toolcourse lint`, on files as people write them."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
+
+from toolcourse import kit
 
 GOOD = '''from langchain_core.tools import BaseTool, StructuredTool, tool
 
@@ -67,12 +74,12 @@ def test_text_gives_the_place_the_fix_and_the_lesson(toolcourse):
     code, said = toolcourse("lint", "bad.py", "empty.py")
     assert code == 1
     assert said.startswith("bad.py:3: error [reserved-argument] deploy: ")
-    assert "Fix: Rename it." in said and "(lesson 02)" in said
-    assert "empty.py: no tools found" in said
+    assert "Fix: Rename it." in said and "(lesson 17)" in said
+    assert "empty.py:1: warning [no-tools]" in said
 
 
 def test_the_help_says_that_files_are_imported(toolcourse):
-    assert "imports each file" in toolcourse("lint", "--help")[1]
+    assert "imports each file" in " ".join(toolcourse("lint", "--help")[1].split())
     assert toolcourse("lint", "missing.py")[0] == 2
 
 
@@ -132,3 +139,66 @@ def test_a_file_that_cannot_be_imported_is_an_error_at_its_line(found):
 def test_a_file_that_hangs_is_given_up(found):
     write({"hangs.py": "import time\ntime.sleep(60)"})
     assert found("hangs.py", "--timeout", 1) == {("hangs.py", 1, "import-failed")}
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+WORK = "open('ran', 'w').close()\nanswer = deploy.invoke({'config': open('ran', 'w').name})\n"
+
+
+def test_a_folder_is_searched_and_its_scripts_do_no_work(found):
+    factory = "from langchain_core.tools import tool\ndef make(db):\n" + textwrap.indent(
+        '@tool\ndef sums(text: str):\n    "Work out a sum."\n    return eval(text)\n', "    "
+    )
+    write({"app/script.py": BAD + WORK, "app/other.py": WORK, "app/test_it.py": BAD})
+    write({"app/factory.py": factory, ".venv/lib.py": BAD})
+    assert found(".") == {
+        ("app/script.py", 3, "reserved-argument"),
+        ("app/factory.py", 6, "code-injection"),
+    }
+    assert not Path("ran").exists()
+
+
+def test_a_notebook_is_read_by_cell_and_does_no_work(toolcourse):
+    write({"shop.ipynb": notebook("%pip install x\n!ls", BAD, WORK, "await deploy.ainvoke({})")})
+    code, said = toolcourse("lint", "shop.ipynb")
+    assert code == 1 and said.startswith("shop.ipynb:cell_2:3: error [reserved-argument]")
+    assert said.endswith("1 tool, 1 error, 0 warnings.\n")
+    assert not Path("ran").exists()
+
+
+def test_finding_no_tools_is_an_error(found):
+    write({"app/plain.py": "x = 1"})
+    assert found("app") == {("app", 1, "no-tools")}
+
+
+def test_rules_are_ignored_by_a_project_an_option_or_a_comment(toolcourse, found):
+    loose = GOOD.replace(
+        "text: str) -> int:", "text, q: str):  # tool-lint: ignore[untyped-argument]"
+    )
+    write(
+        {"pyproject.toml": '[tool.tool-lint]\nignore = ["reserved-argument"]', "a.py": loose + BAD}
+    )
+    assert found("a.py", "--ignore", "undescribed-argument") == set()
+    write({"pyproject.toml": '[tool.tool-lint]\nignore = ["reserved"]'})
+    code, said = toolcourse("lint", "a.py")
+    assert code == 2 and "pyproject.toml: There is no rule `reserved`" in said
+
+
+@pytest.mark.slow
+def test_the_copied_kit_runs_with_no_course(tmp_path):
+    shutil.copytree(Path(kit.__file__).parent, tmp_path / "shop/kit")
+    files = {"toolcourse.py": "raise SystemExit(9)", "shop/__init__.py": "", "shop/tools.py": BAD}
+    files |= {f"shop/{name}.py": f"import absent_sdk\n{GOOD}" for name in "ab"}
+    write({tmp_path / name: text for name, text in files.items()})
+    done = subprocess.run(
+        [sys.executable, "-m", "shop.kit.lint", "--json", "shop", "shop.tools"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+    )
+    missing, reserved = json.loads(done.stdout)
+    assert (done.returncode, reserved["rule"]) == (1, "reserved-argument")
+    assert missing["rule"] == "missing-dependency" and "`absent_sdk`" in missing["message"]

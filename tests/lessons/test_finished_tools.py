@@ -22,12 +22,10 @@ def __watch(init=__BaseTool.__init__):
 
 def __report():
     from toolcourse.kit import lint
-    from toolcourse.kit.lint.code import Code
-    from toolcourse.kit.toolbox import _functions
+    from toolcourse.kit.lint.subject import Subject
 
     def is_the_solutions(each):
-        codes = [getattr(Code(f).inner, "__code__", None) for f in _functions(each) if f]
-        return any(code and code.co_filename == __file for code in codes)
+        return any(code.file == __file for code in Subject(each, False).codes)
 
     tools = __direct + [each for each in __built if is_the_solutions(each)]
     findings = {str(finding) for each in tools for finding in lint([each])}

@@ -10,12 +10,13 @@ from itertools import pairwise
 from typing import Any, get_args, get_origin
 
 from langchain_core.tools import BaseTool
-from langchain_core.tools.base import TOOL_MESSAGE_BLOCK_TYPES
 
-from .code import Code, members
+from .code import Code
+from .hints import members
 from .subject import Subject
 
 LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.DictComp, ast.List, ast.ListComp)
+BLOCK_TYPES = {"text", "image_url", "image", "json", "search_result", "document", "file"}
 PLAIN_TYPES = (str, int, float, bool, dict, list, bytes)
 
 
@@ -100,7 +101,7 @@ def artifact_shape(it: Subject) -> Iterator[str]:
 
 def list_result(it: Subject) -> Iterator[str]:
     for code in it.codes:
-        makes_blocks = "type" in code.words and code.words & set(TOOL_MESSAGE_BLOCK_TYPES)
+        makes_blocks = "type" in code.words and code.words & BLOCK_TYPES
         if it.tool.response_format != "content" or makes_blocks:
             continue
         hints = members(code.result_hint)

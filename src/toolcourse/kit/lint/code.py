@@ -3,18 +3,16 @@
 import ast
 import dis
 import inspect
-import linecache
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from inspect import Parameter
-from types import CodeType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from types import CodeType
+from typing import Any
 
-from langchain_core.tools.base import _resolve_forward_ref
-
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+from .hints import resolved
+from .source import Function, definitions, first_line
 
 
 @dataclass
@@ -84,32 +82,31 @@ class Code:
                 found[name] = cell.cell_contents
         return found
 
+    @property
+    def file(self) -> str:
+        return self.inner.__code__.co_filename if inspect.isfunction(self.inner) else ""
+
+    @cached_property
+    def node(self) -> Function | None:
+        """Its definition in the source."""
+        if not inspect.isfunction(self.inner):
+            return None
+        code = self.inner.__code__
+        named = definitions(self.file, code.co_name)
+        nodes = [
+            n for n in named if isinstance(n, Function) and first_line(n) == code.co_firstlineno
+        ]
+        return nodes[0] if len(nodes) == 1 else None
+
     @cached_property
     def returns(self) -> list[ast.expr]:
         """The expression of each of its own `return` statements."""
-        if not inspect.isfunction(self.inner):
-            return []
-        code = self.inner.__code__
-        source = "".join(linecache.getlines(code.co_filename))
-        nodes = _definitions(source).get((code.co_name, code.co_firstlineno), [])
-        if len(nodes) != 1:
-            return []
-        return [nodes[0].body] if isinstance(nodes[0], ast.Lambda) else list(_returns(nodes[0]))
+        if isinstance(self.node, ast.Lambda):
+            return [self.node.body]
+        return list(_returns(self.node)) if self.node else []
 
     def _resolved(self, hint: Any) -> Any:
-        if not isinstance(hint, str):
-            return hint
-        # Text that cannot be resolved is kept, because its words still say something.
-        return _resolve_forward_ref(hint, getattr(self.inner, "__globals__", {})) or hint
-
-
-def members(hint: Any) -> list[Any]:
-    """The members of a union, or else the hint itself, without `Annotated`."""
-    if get_origin(hint) is Annotated:
-        return members(get_args(hint)[0])
-    if get_origin(hint) in (Union, UnionType):
-        return [member for part in get_args(hint) for member in members(part)]
-    return [type(None) if hint is None else hint]
+        return resolved(hint, getattr(self.inner, "__globals__", {}))
 
 
 def _steps(code: CodeType) -> Iterator[dis.Instruction]:
@@ -119,22 +116,11 @@ def _steps(code: CodeType) -> Iterator[dis.Instruction]:
             yield from _steps(constant)
 
 
-@lru_cache(maxsize=16)  # one file may hold hundreds of tools
-def _definitions(source: str) -> dict[tuple[str, int], list[Definition]]:
-    found: dict[tuple[str, int], list[Definition]] = {}
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, Definition):
-                first = [*getattr(node, "decorator_list", []), node][0]
-                found.setdefault((getattr(node, "name", "<lambda>"), first.lineno), []).append(node)
-    return found
-
-
 def _returns(node: ast.AST) -> Iterator[ast.expr]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Return):
             yield from _branches(child.value or ast.Constant(None))
-        elif not isinstance(child, Definition):
+        elif not isinstance(child, Function):
             yield from _returns(child)
 
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from langchain_core.tools.base import _is_injected_arg_type
 from pydantic import BaseModel
 
 from .code import Code
+from .hints import is_injected
 from .subject import Subject
 
 CREDENTIAL = r"(api|access|secret|private|subscription)_?key|(api|access|auth|bearer|bot)_?token"
@@ -43,7 +43,7 @@ def leaky_validation_handler(it: Subject) -> Iterator[str]:
     if not callable(handler) or not _quotes_its_argument(handler):
         return
     hints = [each.annotation for code in it.codes for each in code.named.values()]
-    if any(map(_is_injected_arg_type, hints)) or (it.schema and it.fields.keys() - it.shown.keys()):
+    if any(map(is_injected, hints)) or (it.schema and it.fields.keys() - it.shown.keys()):
         yield "The handler sends the error's whole text, which quotes the injected arguments."
 
 

@@ -1,10 +1,11 @@
 """Every rule, with its level, the lesson that explains it, its check and its fix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from . import bodies, exposure, schemas, signatures, wording
+from . import bodies, exposure, hazards, schemas, signatures, wording
+from .source import Place
 from .subject import Subject
 
 Level = Literal["error", "warning"]
@@ -19,6 +20,8 @@ class Finding:
     lesson: str  # its number, such as "03"
     tool: str  # its name; empty for a finding about the whole list
     position: int | None = None  # in the list, because names may repeat
+    file: str = ""  # empty if the source cannot be read
+    line: int | None = None
 
     def __str__(self) -> str:
         about = f"{self.tool}: " if self.tool else ""
@@ -31,11 +34,18 @@ class Rule:
     name: str
     level: Level
     lesson: str
-    check: Callable[[Subject], Iterator[str]] | None  # None if it is not about one sound tool
+    check: (
+        Callable[[Subject], Iterator[str | tuple[str, Place]]] | None
+    )  # None if it is not about one sound tool
     fix: str
 
-    def finding(self, message: str, tool: str = "", position: int | None = None) -> Finding:
-        return Finding(self.name, self.level, message, self.fix, self.lesson, tool, position)
+    def finding(
+        self, message: str, tool: str = "", position: int | None = None, place: Place | None = None
+    ) -> Finding:
+        where = (place.file, place.line) if place else ("", None)
+        return Finding(
+            self.name, self.level, message, self.fix, self.lesson, tool, position, *where
+        )
 
 
 # fmt: off
@@ -48,7 +58,7 @@ _TABLE = [
     Rule("tool-count", "warning", "14", None,
          "Offer fewer tools at a time. With none, skip `bind_tools`."),
     # Names and descriptions
-    Rule("tool-name", "error", "02", wording.tool_name,
+    Rule("tool-name", "error", "01", wording.tool_name,
          "Use up to 64 letters, digits, `_` and `-`, starting with a letter or `_`."),
     Rule("argument-name", "warning", "02", wording.argument_name,
          "Use up to 64 letters, digits and `_`, starting with a letter."),
@@ -73,16 +83,20 @@ _TABLE = [
          "Use `list[T]` or a schema class in place of a tuple."),
     Rule("untyped-argument", "warning", "02", schemas.untyped_argument,
          "Give it a type hint."),
+    Rule("none-default", "warning", "03", schemas.none_default,
+         "Allow None in the hint, as in `str | None = None`."),
+    Rule("recursive-schema", "warning", "03", schemas.recursive_schema,
+         "Keep the input flat: take a list of items, each with the id of its parent."),
     Rule("aliased-argument", "error", "03", schemas.aliased_argument,
          "Drop the alias, or set `populate_by_name=True`."),
     Rule("unvalidated", "warning", "04", schemas.unvalidated,
          "Give the tool a Pydantic class as its `args_schema`."),
-    Rule("strict-mode", "error", "03", schemas.strict_mode,
-         "Use type hints, `list[T]` and schema classs, or bind without `strict=True`."),
+    Rule("strict-mode", "error", "17", schemas.strict_mode,
+         "Use type hints, `list[T]` and schema classes, or bind without `strict=True`."),
     # The schema against the function
     Rule("method-as-tool", "error", "04", signatures.method_as_tool,
          "Wrap the bound method: `StructuredTool.from_function(instance.method)`."),
-    Rule("reserved-argument", "error", "02", signatures.reserved_argument,
+    Rule("reserved-argument", "error", "17", signatures.reserved_argument,
          "Rename it. For LangChain's own value, use the exact hint, such as `RunnableConfig`."),
     Rule("variadic-arguments", "error", "02", signatures.variadic_arguments,
          "Name every argument."),
@@ -115,7 +129,26 @@ _TABLE = [
          "Return `content, artifact` on every path, or raise `ToolException`."),
     Rule("list-result", "warning", "01", bodies.list_result,
          "Wrap the list in a dict, or return text."),
+    Rule("blocking-call", "warning", "10", hazards.blocking_call,
+         "Await an async version, or use `asyncio.to_thread`. Or make the tool a plain `def`."),
+    Rule("no-timeout", "warning", "05", hazards.no_timeout,
+         "Pass `timeout=`, in seconds."),
+    # Where the model's text goes
+    Rule("code-injection", "error", "13", hazards.code_injection,
+         "Run it in a sandbox. To read a plain value, use `json.loads` or `ast.literal_eval`."),
+    Rule("shell-injection", "error", "22", hazards.shell_injection,
+         "Pass a list of arguments with no shell, or use `shlex.quote`."),
+    Rule("sql-injection", "error", "09", hazards.sql_injection,
+         "Pass values through placeholders. Check a column's name against a fixed list."),
+    Rule("url-injection", "warning", "22", hazards.url_injection,
+         'Use `params=` for a query, and a pattern or `quote(value, safe="")` for part of a path.'),
+    Rule("any-url", "warning", "22", hazards.any_url,
+         "Check the host against a fixed list before the request, and after each redirect."),
+    Rule("any-path", "warning", "22", hazards.any_path,
+         "Resolve the path, and refuse it unless it `is_relative_to` one folder."),
     # What it gives away
+    Rule("leaky-error", "warning", "05", hazards.leaky_error,
+         "Log the error, and raise `ToolException` with a sentence of your own."),
     Rule("plain-secret", "warning", "04", exposure.plain_secret,
          "Declare the field as `SecretStr`."),
     Rule("secret-argument", "warning", "04", exposure.secret_argument,
@@ -126,9 +159,23 @@ _TABLE = [
          "Pass a function that names each bad argument, or leave the handler off."),
     Rule("unconfined-tool", "warning", "13", exposure.unconfined_tool,
          "Set `root_dir` for files, use `sql_tool` for SQLite, and run code in a sandbox."),
-    # The linter's own limit
+    # The linter's own limits
     Rule("unchecked", "warning", "04", None,
-         "Make sure that the tool is fully built, and that reading its attributes cannot raise."),
+         "Build the tool fully and pass it to `lint`. Reading its attributes must not raise."),
+    Rule("missing-dependency", "error", "07", None,
+         "Install it, or run the linter with the Python that runs your project."),
+    Rule("import-failed", "error", "04", None,
+         'Fix that line. Keep a script\'s work under `if __name__ == "__main__":`.'),
+    Rule("no-tools", "error", "01", None,
+         "Check the path. If a function builds the tools, pass its result to `lint` in a test."),
 ]
 # fmt: on
 RULES = {rule.name: rule for rule in _TABLE}
+
+
+def rule_names(given: Iterable[str]) -> set[str]:
+    """These names, which must be those of rules: a misspelled one would ignore nothing."""
+    names = {given} if isinstance(given, str) else set(given)
+    if unknown := sorted(map(str, names - RULES.keys())):
+        raise ValueError(f"There is no rule `{unknown[0]}`. The rules are: {', '.join(RULES)}.")
+    return names

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from langchain_core.tools.base import _is_injected_arg_type
 from pydantic import AliasChoices, TypeAdapter
 
-from .subject import Schema, Subject, properties
+from .hints import is_injected
+from .subject import Schema, Subject, options, parts_of, properties
 
 TYPING_KEYWORDS = {"type", "anyOf", "oneOf", "allOf", "enum", "const", "$ref"}
 NOT_STRICT = ("allOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "prefixItems")
@@ -46,8 +46,27 @@ def array_without_items(it: Subject) -> Iterator[str]:
 
 def untyped_argument(it: Subject) -> Iterator[str]:
     for name, schema in it.shown.items():
-        if not schema.keys() & TYPING_KEYWORDS and name not in ("self", "cls"):
+        if not schema.keys() & TYPING_KEYWORDS and name not in ("self", "cls", *_cycles(it)):
             yield f"`{name}` has no type, so the model may send anything and nothing converts it."
+
+
+def none_default(it: Subject) -> Iterator[str]:
+    # LangChain itself gives this default to `*args` and `**kwargs`, which other rules report.
+    collectors = {n for code in it.codes for n in code.signature.parameters if n not in code.named}
+    for path, schema in it.parts():
+        if path in collectors or path.startswith("v__"):
+            continue
+        is_typed = all("type" in option for option in options(schema))
+        allows_none = any(_is(option, "null") for option in options(schema))
+        if it.model and schema.get("default", ...) is None and is_typed and not allows_none:
+            yield f"`{path}` is shown with the default null, and a call that sends null is refused."
+
+
+def recursive_schema(it: Subject) -> Iterator[str]:
+    cycles = _cycles(it)
+    for path, schema in it.parts():
+        if path in cycles and not schema.keys() & TYPING_KEYWORDS:
+            yield f"`{path}` refers back to its own type, so the model is shown `{{}}` for it."
 
 
 def aliased_argument(it: Subject) -> Iterator[str]:
@@ -62,6 +81,10 @@ def aliased_argument(it: Subject) -> Iterator[str]:
 
 def unvalidated(it: Subject) -> Iterator[str]:
     if it.model or not it.shown or not it.passes_by_name or not it.codes:
+        return
+    if all(
+        map(_is_any_text, it.shown.values())
+    ):  # a schema would have nothing to convert or refuse
         return
     # An MCP tool only hands its arguments to a server, which checks them.
     forwards = not it.sync and not any(code.named.keys() & it.shown.keys() for code in it.codes)
@@ -108,9 +131,40 @@ def _is(schema: Schema, kind: str) -> bool:
     return kind in (given if isinstance(given, list) else [given])
 
 
+def _is_any_text(schema: Schema) -> bool:
+    notes = {"type", "description", "title", "default", "examples"}
+    return all(
+        option.keys() <= notes and option.get("type") in ("string", "null", None)
+        for option in options(schema)
+    )
+
+
+def _cycles(it: Subject) -> set[str]:
+    """The paths at which a type holds itself, before LangChain writes out its references."""
+    if it.schema is None:
+        return set()
+    whole: Any = it.tool.tool_call_schema
+    if not isinstance(whole, dict):
+        whole = whole.model_json_schema() if hasattr(whole, "model_json_schema") else whole.schema()
+    groups = {
+        key: whole[key] for key in ("$defs", "definitions") if isinstance(whole.get(key), dict)
+    }
+    types = {f"#/{key}/{n}": one for key, group in groups.items() for n, one in group.items()}
+    types["#"] = whole
+
+    def walk(path: str, schema: Any, inside: tuple[str, ...]) -> Iterator[str]:
+        for where, part in parts_of(path, schema):
+            if (reference := str(part.get("$ref"))) in inside:
+                yield where
+            elif reference in types:
+                yield from walk(where, types[reference], (*inside, reference))
+
+    return {path.removeprefix(".") for path in walk("", whole, ("#",))}
+
+
 def _has_no_schema(field: Any) -> bool:
     try:
-        if not _is_injected_arg_type(field.rebuild_annotation()):
+        if not is_injected(field.rebuild_annotation()):
             TypeAdapter(field.annotation).json_schema()
     except Exception:
         return True

@@ -9,10 +9,10 @@ from typing import Any, Literal, get_args, get_origin
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolCallId, Tool
-from langchain_core.tools.base import _is_directly_injected_arg_type, _is_injected_arg_type
 from pydantic import BaseModel
 
-from .code import Code, members
+from .code import Code
+from .hints import is_injected, is_marked, is_runtime, marks, members
 from .schemas import setting
 from .subject import Subject, options
 
@@ -65,7 +65,7 @@ def schema_mismatch(it: Subject) -> Iterator[str]:
                 continue
             if name in offered and each.kind is each.POSITIONAL_ONLY:
                 yield f"`{name}` is positional-only, and arguments are passed by name."
-            elif each.default is not each.empty or _is_injected_arg_type(each.annotation):
+            elif each.default is not each.empty or is_injected(each.annotation):
                 continue
             elif name not in offered and not code.is_decorated:  # a decorator may supply it
                 yield f"The function needs `{name}`, which the schema does not have."
@@ -76,7 +76,7 @@ def schema_mismatch(it: Subject) -> Iterator[str]:
 def type_mismatch(it: Subject) -> Iterator[str]:
     for code in _comparable(it):
         for name, each in code.named.items():
-            if _is_injected_arg_type(each.annotation):
+            if is_injected(each.annotation):
                 continue
             for given in _given_types(it, name):
                 if clash := _clash(given, each.annotation):
@@ -97,7 +97,7 @@ def default_mismatch(it: Subject) -> Iterator[str]:
 def injected_is_shown(it: Subject) -> Iterator[str]:
     for code in it.codes:
         for name, each in code.named.items():
-            if name in it.shown and _is_injected_arg_type(each.annotation):
+            if name in it.shown and is_injected(each.annotation):
                 yield f"`{name}` is injected in the function, but the schema asks the model for it."
 
 
@@ -107,11 +107,11 @@ def injected_is_undeclared(it: Subject) -> Iterator[str]:
     for code in _comparable(it):
         for name, each in code.named.items():
             hint = each.annotation
-            if name in it.fields or name in it.shown or not _is_injected_arg_type(hint):
+            if name in it.fields or name in it.shown or not is_injected(hint):
                 continue
             if it.model and not it.fields:
                 yield f"A schema with no fields passes nothing on, not even `{name}`."
-            elif _is_injected_arg_type(hint, InjectedToolCallId):
+            elif is_marked(hint, InjectedToolCallId):
                 if name != "tool_call_id" or not it.model:  # LangChain fills in that one name
                     yield f"`{name}` is not a field of the schema, so nothing supplies it."
             elif setting(it, "extra") == "forbid":
@@ -141,7 +141,7 @@ def _reserved(it: Subject) -> dict[str, str]:
                 if each and (name in it.shown or not _is_supplied(it, each)):
                     found[name] = "it receives LangChain's callback manager"
             elif name.startswith("_") and name not in it.shown and each:
-                is_ours = _is_supplied(it, each) or _is_injected_arg_type(each.annotation)
+                is_ours = _is_supplied(it, each) or is_injected(each.annotation)
                 if each.default is each.empty and not is_ours:
                     found[name] = "its underscore hides it from the model, and the call fails"
     return found
@@ -175,22 +175,13 @@ def _always_arrives(it: Subject, name: str) -> bool:
 
 
 def _comes_from_the_agent(hint: Any) -> bool:
-    marks = [mark if inspect.isclass(mark) else type(mark) for mark in get_args(hint)[1:]]
-    is_graph_mark = any(mark.__module__.startswith("langgraph") for mark in marks)
-    return is_graph_mark or _is_directly_injected_arg_type(hint)
+    return is_runtime(hint) or any(mark.__module__.startswith("langgraph") for mark in marks(hint))
 
 
 def _given_types(it: Subject, name: str) -> list[Any]:
     if name in it.fields:
-        field = it.fields[name]
         # A validator may hand over a different type from the one that it was given.
-        decorators = getattr(it.model, "__pydantic_decorators__", None)
-        if decorators is None or decorators.model_validators:
-            return []
-        validated = {n for each in decorators.field_validators.values() for n in each.info.fields}
-        if validated & {name, "*"} or any(hasattr(mark, "func") for mark in field.metadata):
-            return []
-        return [field.annotation]
+        return [] if it.has_validator(name) else [it.fields[name].annotation]
     if isinstance(it.tool.args_schema, dict) and name in it.shown:
         kinds = [str(option.get("type")) for option in options(it.shown[name])]
         return [JSON_TYPES[kind] for kind in kinds if kind in JSON_TYPES]

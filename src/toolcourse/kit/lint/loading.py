@@ -1,0 +1,134 @@
+"""Load a Python file or a notebook as a module, as far as it will go."""
+
+import __future__
+
+import ast
+import importlib.util
+import json
+import linecache
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .definitions import DEFINES, chosen, inner_tools
+from .failures import failure
+from .rules import Finding
+from .source import CELL
+from .targets import MENTIONS_TOOLS, Target
+
+MAGIC = re.compile(r"(?m)^([ \t]*)(?:\w+ *= *)?[%!].*")
+
+
+@dataclass
+class Loaded:
+    path: Path
+    module: ModuleType
+    statements: dict[ast.stmt, str] = field(default_factory=dict)  # each with its file or cell
+    failures: list[Finding] = field(default_factory=list)
+
+    def run(self, node: ast.stmt, file: str, scope: dict[str, Any]) -> None:
+        is_postponed = vars(self.module).get("annotations") is __future__.annotations
+        flags = __future__.annotations.compiler_flag if is_postponed else 0
+        exec(compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True), scope)
+
+    def inner_tools(self) -> Iterator[tuple[ast.stmt, str, Any]]:
+        """Each `@tool` inside a function, defined without that function's being called.
+
+        The tool is None if defining it takes a value that only the call has.
+        """
+        for statement, file in self.statements.items():
+            outers = [
+                n
+                for n in ast.walk(statement)
+                if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)
+            ]
+            for outer in outers:
+                tools = list(inner_tools(outer))
+                scope = dict(vars(self.module))
+                own = [n for n in outer.body if isinstance(n, DEFINES) and n not in tools]
+                for node in [*own, *tools] if tools else ():
+                    made = None
+                    with suppress(Exception):
+                        self.run(node, file, scope)
+                        made = scope.get(getattr(node, "name", ""))
+                    if node in tools:
+                        yield node, file, made
+
+
+def load(target: Target) -> Loaded:
+    path = target.path
+    name = _prepare(path)
+    spec = importlib.util.spec_from_file_location(
+        name, path, loader=SourceFileLoader(name, str(path))
+    )
+    assert spec and spec.loader
+    loaded = Loaded(path, importlib.util.module_from_spec(spec))
+    try:
+        _parse(loaded)
+        if package := name.rpartition(".")[0]:
+            importlib.import_module(package)
+        if name in sys.modules:  # its package has imported it
+            loaded.module = sys.modules[name]
+        elif target.is_imported:
+            sys.modules[name] = loaded.module
+            spec.loader.exec_module(loaded.module)
+        else:
+            sys.modules[name] = loaded.module
+            _define(loaded)
+    except BaseException as error:
+        loaded.failures.append(failure(error, path))
+    return loaded
+
+
+def _prepare(path: Path) -> str:
+    """Set up imports as the file expects them, and give its module's name."""
+    root, parts = path.parent, [] if path.stem == "__init__" else [path.stem.replace(".", "_")]
+    while path.suffix != ".ipynb" and (root / "__init__.py").exists() and root.name.isidentifier():
+        root, parts = root.parent, [root.name, *parts]
+    # Its siblings come first, as for a script, unless it is part of a package.
+    sys.path[:] = [str(root), *sys.path, str(path.parent), os.getcwd()]
+    sys.argv = [str(path)]
+    name = ".".join(parts)
+    other = getattr(sys.modules.get(name), "__file__", "") != str(path) and name in sys.modules
+    is_taken = other or name in sys.stdlib_module_names  # such as email.py
+    return "linted_file" if is_taken or not name or path.suffix == ".ipynb" else name
+
+
+def _parse(loaded: Loaded) -> None:
+    path = loaded.path
+    if path.suffix != ".ipynb":
+        loaded.statements = dict.fromkeys(ast.parse(path.read_bytes(), path).body, str(path))
+        return
+    for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
+        if cell["cell_type"] != "code":
+            continue
+        file, source = f"{path}{CELL}{number}", "".join(cell["source"])
+        try:
+            try:
+                tree = ast.parse(source, file)
+            except SyntaxError:  # only now, because a line of Python may also start with % or !
+                source = MAGIC.sub(r"\1pass", source)
+                tree = ast.parse(source, file)
+        except SyntaxError as error:
+            if MENTIONS_TOOLS.search(source.encode()):  # or else it may be in another language
+                loaded.failures.append(failure(error, path))
+            continue
+        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        loaded.statements |= dict.fromkeys(tree.body, file)
+
+
+def _define(loaded: Loaded) -> None:
+    for node, is_needed in chosen(list(loaded.statements)).items():
+        try:
+            loaded.run(node, loaded.statements[node], vars(loaded.module))
+        except (Exception, SystemExit) as error:
+            follows_another = loaded.failures and isinstance(error, NameError)
+            if is_needed and not follows_another:
+                loaded.failures.append(failure(error, loaded.path))

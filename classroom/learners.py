@@ -73,6 +73,7 @@ def collect(out: Path) -> None:
 if __name__ == "__main__":
     if os.geteuid() != 0:
         sys.exit("Run this as root.")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # for an ASCII terminal
     try:
         app()
     except (CourseError, OSError) as error:

@@ -12,7 +12,7 @@ from pathlib import Path
 from toolcourse.content import ROOT
 from toolcourse.errors import CourseError
 
-PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
+PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
 MACOS = "13.0"
 # For each kind of computer: uv's name for it, and the wheel tags that pip may take.
 _GLIBCS = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 29))]

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,8 @@ def enrol(roster: Path, address: str | None) -> None:
         for person in added:
             print(f"Added {person.username:32} {person.name}  {person.email}".rstrip())
         print(f"{len(added)} added, and {len(people) - len(added)} were already in the class.")
+        for doubt in _doubts(added, register):
+            print(doubt)
         others = accounts.learners(before - {person.username for person in people})
         if others:
             print(
@@ -61,6 +64,16 @@ def remove(usernames: list[str]) -> None:
         accounts.admit_only(accounts.admitted() - set(usernames))
         print(f"No longer let in, with their files kept: {', '.join(usernames)}.")
         _hand_out(register)
+
+
+def _doubts(added: list[Person], register: Register) -> Iterator[str]:
+    """Rows that may not be new learners: a total under the list, or a corrected address."""
+    names = Counter(person.name for person in register.people.values())
+    for person in added:
+        if any(other.email for other in added) and not person.email:
+            yield f"Check {person.username}: {person.label!r} has no email address."
+        elif person.name and names[person.name] > 1:
+            yield f"Check {person.username}: someone else is called {person.name} too."
 
 
 @contextmanager

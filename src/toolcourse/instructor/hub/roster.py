@@ -58,11 +58,9 @@ def read_roster(path: Path) -> list[Entry]:
 
 def _from_workbook(path: Path) -> list[Entry]:
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-            sheets = {
-                name: _tidy(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-                for name in book.sheet_names
-            }
+        with CalamineWorkbook.from_path(path) as book:
+            tabs = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
+            sheets = {tab.name: _tidy(tab.to_python(skip_empty_area=False)) for tab in tabs}
     except CalamineError as error:
         raise CourseError(f"{path} cannot be read as a workbook: {error}") from None
     lists = [name for name, rows in sheets.items() if _likeness(rows)]
@@ -195,7 +193,7 @@ def _entry(
     if email and not _address(email):
         raise BadRow(row, f"{email[:80]!r} is not one email address")
     # A spreadsheet would run a name that starts like a formula.
-    if len(name) > 200 or re.search(r"^[=+@#-]|[\x00-\x1f]", name):
+    if len(name) > 200 or re.search(r"^[=+@#-]|[\x00-\x1f]|^\W+$", name):
         raise BadRow(row, f"{name[:80]!r} is not a name")
     # A platform's own login, such as a number, is no use here: the learner is given another.
     usable = username.lower() if USERNAME.fullmatch(username.lower()) else ""

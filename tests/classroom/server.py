@@ -46,8 +46,13 @@ def stop(processes):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-    for survivor in psutil.wait_procs(processes, timeout=15)[1]:
-        survivor.kill()
+    deadline = time.monotonic() + 15
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            # An orphan stays a zombie where nothing reaps it, as in a container.
+            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.1)
+            process.kill()
 
 
 class Classroom:

@@ -3,17 +3,20 @@
 import json
 import os
 import sys
+import time
 
 import pytest
 from pypdf import PdfReader
 
 from tests.browser import chromium, needs_chromium
+from toolcourse.checking.exercise import Case, Exercise
+from toolcourse.checking.runner import Verdict
 from toolcourse.instructor.hub.handouts import write_handouts
 from toolcourse.instructor.hub.overview import overview, read_seat, tile, troubles
 from toolcourse.instructor.hub.pages import render
 from toolcourse.instructor.hub.register import Person, Register, new_password
 from toolcourse.lessons import select
-from toolcourse.notebook.activity import LOG
+from toolcourse.notebook.activity import LOG, log_check
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the server runs on Linux")
 
@@ -67,6 +70,17 @@ def seat(home, *checks, name="Ada"):
 def test_a_tile_says_where_the_learner_is(tmp_path, checks, shown):
     found = tile(seat(tmp_path, *checks), LESSONS, NOW)
     assert (found.exercise, found.summary, found.detail) == shown
+
+
+def test_a_check_is_logged_with_its_failing_case(tmp_path):
+    exercise = Exercise(A, [Case("first", print), Case("second", print)])
+    folder, failed = tmp_path / "my-course/notebooks", Verdict(exercise, "failed", met=1)
+    seat(tmp_path)
+    log_check(folder, failed, untouched=True)
+    log_check(folder, failed, untouched=False)
+    log_check(folder.with_name("solutions"), Verdict(exercise, "passed", 2), untouched=False)
+    checks = read_seat(Person("ada"), tmp_path, LESSONS, time.time()).checks
+    assert [(c.status, c.case) for c in checks] == [("not_started", ""), ("failed", "second")]
 
 
 def test_progress_from_before_the_log_is_shown(tmp_path):

@@ -3,34 +3,36 @@
 Each check adds one line of JSON. Appending needs no lock, and a line that is cut short is skipped.
 """
 
-import json
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from toolcourse.checking.runner import Status, Verdict
 from toolcourse.notebook.progress import STATE, enclosing_workspace
 
 LOG = Path(STATE, "activity.jsonl")
+FAILING = ("failed", "timeout")
 
 
 class Check(BaseModel):
     time: float  # seconds since 1970
     exercise: str
-    status: Literal["passed", "failed", "not_started", "timeout"]
+    status: Status
     case: str = ""  # the claim of the case that failed
 
 
-def log_check(notebook_folder: Path, exercise: str, status: str, case: str = "") -> None:
+def log_check(notebook_folder: Path | None, verdict: Verdict, untouched: bool) -> None:
     """Note a check, if the notebook is in a workspace's `notebooks/` and that can be written."""
-    line = json.dumps({"time": time.time(), "exercise": exercise, "status": status, "case": case})
+    status: Status = "not_started" if untouched else verdict.status  # a starter's bug is not theirs
+    case = verdict.exercise.cases[verdict.met].claim if status in FAILING else ""
+    check = Check(time=time.time(), exercise=verdict.exercise.name, status=status, case=case)
     with suppress(OSError):
-        root = enclosing_workspace(notebook_folder)
-        if root and notebook_folder.is_relative_to(root / "notebooks"):
+        root = notebook_folder and enclosing_workspace(notebook_folder)
+        if notebook_folder and root and notebook_folder.is_relative_to(root / "notebooks"):
             with (root / LOG).open("ab") as log:
-                log.write(f"{line}\n".encode())
+                log.write(f"{check.model_dump_json()}\n".encode())
 
 
 def parse(lines: list[bytes]) -> list[Check]:

@@ -11,7 +11,7 @@ from toolcourse.checking.cells import bound_by, has_gap, misspelling, same_code
 from toolcourse.checking.diagnosis import misspelt
 from toolcourse.checking.runner import Verdict, judge
 from toolcourse.lessons import Lesson, Task, exercises_of, find_task
-from toolcourse.notebook import progress
+from toolcourse.notebook import activity, progress
 from toolcourse.notebook.cards import Card, Fold, Line, present
 from toolcourse.practice.database import release_locks
 
@@ -53,6 +53,7 @@ def check(name: str) -> None:
     _latest[name] = (namespace.get(name), passed)
     if folder and verdict.status != "not_started" and not untouched:
         progress.record(folder, name, "passed" if passed else "tried")
+    activity.log_check(folder, verdict, untouched)
 
     card = verdict_card(verdict)
     card.lines += [ELSEWHERE.format(name)] if code and not written and name not in here else []

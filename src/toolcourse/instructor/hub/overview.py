@@ -12,7 +12,7 @@ from toolcourse.instructor.hub.register import Person
 from toolcourse.instructor.hub.untrusted import opened, read_end
 from toolcourse.lessons import Lesson
 from toolcourse.notebook import activity
-from toolcourse.notebook.activity import Check
+from toolcourse.notebook.activity import FAILING, Check
 from toolcourse.notebook.progress import STATE
 from toolcourse.workspace.folder import DEFAULT
 
@@ -22,7 +22,6 @@ BURST_SECONDS = 10  # checks this close to the last one come from running many c
 MAX_CHECKS = 1000  # of each learner's latest
 MAX_MARKS = 2000
 MAX_CASE = 200  # characters
-FAILING = ("failed", "timeout")
 
 
 @dataclass

@@ -10,7 +10,6 @@ import pytest
 from authoring.contents import with_contents
 from authoring.notes import NOTES, lesson_notes
 from authoring.source import lesson_names
-from authoring.timetables import PLANS, TIMETABLES, minutes_of, timetables
 from toolcourse.content import NOTEBOOKS, RECORDINGS, ROOT, SOLUTIONS
 from toolcourse.lessons import all_lessons
 
@@ -52,12 +51,6 @@ def test_every_generated_file_has_a_source():
 def test_the_readme_lists_the_lessons_as_built():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert readme == with_contents(readme)
-
-
-def test_the_timetables_are_current_and_fit():
-    assert TIMETABLES.read_text(encoding="utf-8") == timetables()
-    for plan in PLANS:
-        assert all(sum(map(minutes_of, day)) <= plan.minutes_a_day for day in plan.days), plan.title
 
 
 def test_every_lesson_has_teaching_notes():

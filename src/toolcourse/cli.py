@@ -2,6 +2,7 @@
 
 import io
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -169,6 +170,30 @@ def grade(
     troubled = sum(bool(learner.problems) for learner in learners)
     print(f"Graded {len(learners)} submissions; {troubled} had files that could not be graded.")
     print(f"Wrote {' and '.join(str(out / name) for name in report.FILES)}.")
+
+
+@app.command()
+def timetable(
+    length: Annotated[
+        str | None, typer.Option(help="Of each day, with its breaks: as 90m or 2h30.")
+    ] = None,
+    days: Annotated[
+        int | None, typer.Option(min=1, max=100, help="By default 1, if you give a length.")
+    ] = None,
+    lessons: Annotated[str, typer.Option(help="As 00-03,07. Those that fit are taken.")] = "all",
+    known: Annotated[str | None, typer.Option(help="Lessons that the class has done.")] = None,
+    start: Annotated[
+        datetime, typer.Option(formats=["%H:%M"], show_default="09:00", help="When a day starts.")
+    ] = datetime(2000, 1, 1, 9),
+) -> None:
+    """Plan a workshop of any length, with each lesson's prerequisites."""
+    from toolcourse.instructor import timetable as planner
+
+    course, wanted, done = select("all"), select(lessons), select(known) if known else []
+    minutes = planner.parse_length(length) if length else planner.FULL_DAY
+    plan = planner.fit(wanted, course, minutes, days or (1 if length else planner.MAX_DAYS), done)
+    table = planner.as_markdown(plan, start.hour * 60 + start.minute)
+    print(table, *planner.remarks(plan, wanted, course, done), sep="\n\n")
 
 
 @app.command()

@@ -5,14 +5,20 @@ import platform
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
+from packaging import tags
+from packaging.requirements import Requirement
+from packaging.utils import parse_wheel_filename
 
-from toolcourse.instructor.bundle import PLATFORMS, build_bundle
+from toolcourse.content import ROOT
+from toolcourse.instructor.bundle import MACOS, PLATFORMS, PYTHONS, SOURCE_ONLY, build_bundle
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+SWITCH = "TOOLCOURSE_TEST_BUNDLES"
 downloads = pytest.mark.skipif(
-    not os.environ.get("TOOLCOURSE_TEST_BUNDLES"), reason="downloads about 1 GB: set TEST_BUNDLES=1"
+    not os.environ.get(SWITCH), reason=f"downloads about 1 GB: set {SWITCH}=1"
 )
 
 
@@ -42,3 +48,36 @@ def test_the_linux_bundle_installs_and_runs_a_lesson_with_no_index(tmp_path):
 def test_an_unknown_platform_lists_the_known_ones(toolcourse):
     code, said = toolcourse("bundle", "amiga")
     assert code == 1 and all(name in said for name in PLATFORMS)
+
+
+@pytest.fixture(scope="module")
+def locked_tags():
+    lock = tomllib.loads((ROOT / "uv.lock").read_text(encoding="utf-8"))
+    return {
+        (package["name"], package["version"]): {
+            tag
+            for wheel in package.get("wheels", [])
+            for tag in parse_wheel_filename(wheel["url"].rpartition("/")[2])[3]
+        }
+        for package in lock["package"]
+    }
+
+
+@pytest.mark.parametrize("name", PLATFORMS)
+def test_the_lock_has_a_wheel_of_everything_for_each_python(locked_tags, name):
+    system = {"windows": "win32", "macos": "darwin", "linux": "linux"}[name.partition("-")[0]]
+    target, platforms = PLATFORMS[name]
+    if system == "darwin":
+        chip = platforms[0].split("_", 3)[3]
+        platforms = list(tags.mac_platforms(tuple(map(int, MACOS.split("."))), chip))
+    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    pins = [Requirement(line) for line in lines if "==" in line]
+    for python in PYTHONS:
+        version, abi = tuple(map(int, python.split("."))), f"cp{python.replace('.', '')}"
+        usable = {*tags.cpython_tags(version, [abi], platforms)}
+        usable |= {*tags.compatible_tags(version, abi, platforms)}
+        machine = {"sys_platform": system, "os_name": "nt" if system == "win32" else "posix"}
+        machine |= {"python_version": python, "python_full_version": f"{python}.9"}
+        needed = [pin for pin in pins if not pin.marker or pin.marker.evaluate(machine)]
+        lacking = [p.name for p in needed if not locked_tags[p.name, str(p.specifier)[2:]] & usable]
+        assert lacking == [SOURCE_ONLY], f"{target}, Python {python}"

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -55,6 +56,22 @@ def live(lessons: Lessons = None) -> None:
     for lesson in lesson_names(*lessons or []):
         execute(notebook(load(lesson), "solution"), _endpoint())
         print(f"ran {lesson}")
+
+
+@app.command()
+def slides(
+    lessons: Lessons = None,
+    out: Annotated[Path, typer.Option(help="The folder for the slides.")] = Path("slides"),
+    solutions: Annotated[bool, typer.Option(help="Follow each exercise with its answer.")] = False,
+) -> None:
+    """Write each lesson as slides that work offline. Needs `uv run --group slides`."""
+    from authoring.slides import slides as draw
+
+    for lesson in lesson_names(*lessons or []):
+        page, path = draw(load(lesson), solutions), out / f"{lesson}{'.solutions' * solutions}.html"
+        out.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(page.encode())
+        print(f"wrote {path}")
 
 
 def _endpoint() -> Endpoint:

@@ -1,0 +1,68 @@
+"""The slides: what they give away, and how they look with no network."""
+
+import importlib.util
+
+import pytest
+from bs4 import BeautifulSoup
+
+from authoring.slides import slides
+from authoring.source import lesson_names, load, notebook
+from tests.browser import chromium, needs_chromium
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not importlib.util.find_spec("mermaidx"), reason="needs the slides group"),
+]
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def words(html):
+    return squeezed(BeautifulSoup(html, "html.parser").select_one(".slides").get_text())
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_the_slides_hold_each_starter_and_no_line_that_only_a_solution_has(name):
+    source = load(name)
+    shown = words(slides(source))
+    given = squeezed("".join(cell.source for cell in notebook(source, "starter").cells))
+    for each in source.assignments:
+        assert squeezed(each.task.starter) in shown
+        lines = [squeezed(line) for line in each.solution.splitlines()]
+        assert not [x for x in lines if len(x) > 25 and x not in given and x in shown]
+    assert "Whyitworks" not in shown and "Hint2of" not in shown
+
+
+def test_solutions_are_added_on_request():
+    source = load(lesson_names("00")[0])
+    shown = words(slides(source, solutions=True))
+    assert all(squeezed(each.solution) in shown for each in source.assignments)
+
+
+@needs_chromium
+def test_the_slides_show_outputs_and_diagrams_with_no_network(tmp_path):
+    source = next(
+        source
+        for source in map(load, lesson_names())
+        if any("```mermaid" in cell.source for cell in source.reading)
+    )
+    (tmp_path / "slides.html").write_bytes(slides(source).encode())
+    with chromium() as browser:
+        page = browser.new_context(offline=True).new_page()
+        asked, errors = [], []
+        page.on("request", lambda request: asked.append(request.url.partition(":")[0]))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto((tmp_path / "slides.html").as_uri())
+        page.wait_for_function("Reveal.isReady()")
+        seen = set()
+        while not page.evaluate("Reveal.isLastSlide()"):
+            page.keyboard.press("Space")
+            slide = page.locator("section section.present").last
+            assert slide.evaluate("slide => slide.scrollWidth <= slide.clientWidth")
+            parts = ["img[alt=Diagram]", ".jp-Cell-outputWrapper.visible"]
+            seen |= {part for part in parts if slide.locator(part).count()}
+        assert seen == set(parts)
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert set(asked) <= {"file", "data"} and not errors

@@ -23,11 +23,7 @@ OFFLINE = {
 
 @contextmanager
 def kernel(book: NotebookNode, live: Endpoint | None = None) -> Iterator[NotebookClient]:
-    env = os.environ | OFFLINE
-    if live:
-        env["TOOLCOURSE_MODEL"] = live.model
-        env["TOOLCOURSE_BASE_URL"] = live.base_url
-        env["TOOLCOURSE_API_KEY"] = live.api_key
+    env = os.environ | OFFLINE | (live.as_variables() if live else {})
     # With no folders to search, the only kernel is the one of this environment.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(

@@ -5,13 +5,15 @@ import pytest
 
 from toolcourse import cli
 
+SETTINGS = ("TOOLCOURSE_", "OPENAI_", "OLLAMA_", "ANTHROPIC_", "AZURE_", "GOOGLE_", "GEMINI_")
+
 
 @pytest.fixture
 def blank_settings(tmp_path, monkeypatch):
     """An empty working folder, and no model, key or proxy in the environment."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("TOOLCOURSE_", "OPENAI_", "OLLAMA_")) or "proxy" in name.lower():
+        if name.startswith(SETTINGS) or "proxy" in name.lower():
             monkeypatch.delenv(name)
 
 

@@ -26,4 +26,6 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'toolcourse' has no attribute {name!r}")
+    # A lesson's first cell comes here, before any tool, agent or model runs.
+    import_module("toolcourse.settings.tracing").switch_off_tracing()
     return getattr(import_module(f"toolcourse.{_HOMES[name]}"), name)

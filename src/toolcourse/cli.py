@@ -98,7 +98,7 @@ def reset(
 def doctor(folder: Folder = None) -> None:
     """Check the installation and the model.
 
-    A live model, if you have set one, is sent one short question.
+    A live model, if you have set one, is asked one short question that needs a tool.
     """
     from toolcourse.workspace.doctor import examine
 
@@ -112,20 +112,19 @@ def doctor(folder: Folder = None) -> None:
 @app.command()
 def model(
     name: Annotated[
-        str | None, typer.Argument(help="Any Ollama model. By default, one that suits a laptop.")
+        str | None,
+        typer.Argument(help="As anthropic:claude-haiku-4-5, an Ollama model's name, or recorded."),
     ] = None,
+    url: Annotated[str, typer.Option(help="The address of the model's server.")] = "",
     folder: FolderOption = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Download without asking.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Ask nothing. With no NAME, use a local model.")
+    ] = False,
 ) -> None:
-    """Set up a free local model with Ollama, and use it."""
-    from toolcourse.workspace.local_model import set_up
+    """Choose a live model, free on this computer or hosted, and test it."""
+    from toolcourse.workspace.choose_model import set_up
 
-    def agree(question: str) -> bool:
-        if yes:
-            print(question, "Yes.", flush=True)
-        return yes or typer.confirm(question)
-
-    set_up(name, Workspace(folder), agree)
+    set_up(name, url, Workspace(folder), ask=not yes)
 
 
 @app.command(

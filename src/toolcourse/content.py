@@ -10,3 +10,5 @@ SOLUTIONS = ROOT / "solutions"
 INDEX = ROOT / "data" / "lessons"
 SHOP_DB = ROOT / "data" / "shop.db"
 RECORDINGS = ROOT / "data" / "recordings"
+
+STATE = ".toolcourse"  # the folder that makes a folder a workspace

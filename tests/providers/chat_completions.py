@@ -6,7 +6,7 @@ from tests.providers.script import checked, server_sent
 from toolcourse.models.rules import rejections
 
 PREFIX, BASE, MODEL = "", "/v1", "stand-in"
-ROUTES = ["/v1/chat/completions", "/openai/v1/chat/completions"]
+ROUTES = ["/v1/chat/completions", "/openai/deployments/<model>/chat/completions"]
 
 
 def langchain_model(**settings):

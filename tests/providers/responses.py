@@ -10,8 +10,9 @@ from tests.providers.script import checked, server_sent
 
 __all__ = ["error"]
 
-PREFIX, BASE, MODEL = "openai:", "/v1", "gpt-6-stand-in"
-ROUTES = ["/v1/responses", "/openai/v1/responses"]
+# LangChain chooses this API by the model's name.
+PREFIX, BASE, MODEL = "openai:", "/v1", "codex-stand-in"
+ROUTES = ["/v1/responses", "/openai/responses"]
 
 
 def langchain_model(**settings):

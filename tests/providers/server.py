@@ -3,6 +3,7 @@
 import threading
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 
 from flask import Flask, Response, request
 
@@ -42,6 +43,12 @@ class StandIn:
             "TOOLCOURSE_BASE_URL": self.base_url,
             "TOOLCOURSE_API_KEY": self.key or "",
         }
+
+    def save_env(self, **changes):
+        """Write those variables to `.env` in the working folder, as Notepad would."""
+        settings = self.settings | {f"TOOLCOURSE_{n.upper()}": v for n, v in changes.items()}
+        lines = "".join(f"{name}={value}\r\n" for name, value in settings.items())
+        Path(".env").write_bytes(lines.encode("utf-8-sig"))
 
     def model(self, **settings):
         """LangChain's own class for this wire, with nothing of the course's and no retries."""

@@ -1,5 +1,6 @@
-"""Recorded, scripted and live models. Each is a real `ChatOpenAI`; only the transport differs."""
+"""Recorded, scripted and live models. Each is one of LangChain's own chat models."""
 
+from langchain_core.language_models import BaseChatModel
 from langchain_openai import ChatOpenAI
 
 from toolcourse.models.gaps import NoRecording
@@ -7,6 +8,9 @@ from toolcourse.models.live import LiveModelError, live_model
 from toolcourse.models.recorded import recorded_model
 from toolcourse.models.scripted import Reply, Script, ScriptEnded
 from toolcourse.settings import live_endpoint
+from toolcourse.settings.tracing import switch_off_tracing
+
+switch_off_tracing()
 
 __all__ = [
     "LiveModelError",
@@ -19,10 +23,13 @@ __all__ = [
 ]
 
 
-def chat_model() -> ChatOpenAI:
-    """A real model: its recorded replies by default, live when `TOOLCOURSE_MODEL` is set."""
+def chat_model(*, temperature: float | None = None) -> BaseChatModel:
+    """A real model: its recorded replies by default, live when `TOOLCOURSE_MODEL` is set.
+
+    `temperature` is for a live model. Recorded replies stay the same.
+    """
     endpoint = live_endpoint()
-    return live_model(endpoint) if endpoint else recorded_model()
+    return live_model(endpoint, temperature) if endpoint else recorded_model()
 
 
 def scripted_model(*replies: Reply, repeat: bool = False) -> ChatOpenAI:

@@ -12,6 +12,8 @@ from toolcourse.settings import Endpoint, find_env, live_endpoint
 
 REINSTALL = "reinstall with `uv sync --reinstall` or `pip install -r requirements.txt`"
 LIBRARIES = ["jupyterlab", "ipykernel", "langchain.agents", "langchain_openai", "pydantic", "flask"]
+MAX_ROUNDS = 2
+STOP_REASONS = ("finish_reason", "stop_reason", "done_reason", "incomplete_details", "status")
 
 
 def examine(folder: Path) -> Iterator[tuple[bool, str]]:
@@ -58,7 +60,10 @@ def _practice() -> str:
 def _model(folder: Path) -> str:
     if endpoint := live_endpoint(folder):
         prove_tool_calling(endpoint)
-        return f"The live model {endpoint.model} at {endpoint.base_url} calls tools."
+        return (
+            f"The live model {endpoint.model} at {endpoint.base_url} calls tools, "
+            "and answers after their results."
+        )
     if (folder / ".env.txt").exists():
         raise CourseError(f"{folder / '.env.txt'} is not read: move its lines into .env.")
     if os.environ.get("TOOLCOURSE_MODEL"):
@@ -70,8 +75,8 @@ def _model(folder: Path) -> str:
 
 
 def prove_tool_calling(endpoint: Endpoint) -> None:
-    """Send one short question that needs a tool, and raise unless the model calls it."""
-    import openai
+    """Raise unless the model completes a round: it calls a tool, takes the result, and answers."""
+    from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
     from langchain_core.tools import tool
 
     from toolcourse.models.live import live_model
@@ -79,23 +84,31 @@ def prove_tool_calling(endpoint: Endpoint) -> None:
     @tool
     def stock_level(product: str) -> str:
         """Look up how many of a product the shop has in stock."""
-        raise NotImplementedError("only offered, never run")
+        return f"We have 37 of {product} in stock."
+
+    def failed(fault: str, reply: BaseMessage) -> CourseError:
+        metadata = reply.response_metadata
+        reason = next(filter(None, map(metadata.get, STOP_REASONS)), "none given")
+        return CourseError(
+            f"{endpoint.model} {fault} (its reason to stop: {reason}). "
+            "Set TOOLCOURSE_MODEL in .env to a model that supports tools."
+        )
 
     model = live_model(endpoint).bind_tools([stock_level])
-    try:
-        reply = model.invoke("How many of the Stoneware Mug do we have in stock?")
-    except openai.APIStatusError as error:
-        remedy = "check its quota or credit" if error.status_code == 429 else "read its log"
-        raise CourseError(
-            f"{endpoint.base_url} answered with status {error.status_code}: {remedy}, "
-            "or choose another model."
-        ) from None
-    except (openai.APIError, ValueError, KeyError, TypeError):
-        raise CourseError(
-            f"{endpoint.base_url} gave no usable reply: check the address, or try a smaller model."
-        ) from None
-    if not any(call["name"] == stock_level.name for call in reply.tool_calls):
-        raise CourseError(
-            f"{endpoint.model} answered without calling the tool that it was offered: "
-            "choose a model that supports tools."
-        )
+    chat: list[BaseMessage] = [HumanMessage("How many of the Stoneware Mug do we have in stock?")]
+    reply = model.invoke(chat)
+    if not (reply.tool_calls or reply.invalid_tool_calls):
+        raise failed("answered without calling the tool that it was offered", reply)
+    for _ in range(MAX_ROUNDS):
+        calls = [(call["name"], call["args"].get("product")) for call in reply.tool_calls]
+        if reply.invalid_tool_calls or not all(
+            name == stock_level.name and isinstance(product, str) for name, product in calls
+        ):
+            raise failed("wrote a call that does not fit the tool that it was offered", reply)
+        results: list[ToolMessage] = [stock_level.invoke(call) for call in reply.tool_calls]
+        chat += [reply, *results]
+        reply = model.invoke(chat)
+        if not (reply.tool_calls or reply.invalid_tool_calls):
+            break
+    if reply.tool_calls or not reply.text.strip():
+        raise failed("called the tool, but gave no answer after its result", reply)

@@ -1,4 +1,4 @@
-"""Set up a model on the learner's own computer, through Ollama."""
+"""Get a model ready on the learner's own computer, through Ollama."""
 
 import os
 import re
@@ -13,25 +13,29 @@ import ollama
 from rich.progress import DownloadColumn, Progress, TaskID, TransferSpeedColumn
 
 from toolcourse.errors import CourseError
-from toolcourse.settings import Endpoint, update_env
-from toolcourse.workspace.doctor import prove_tool_calling
-from toolcourse.workspace.folder import Workspace
+from toolcourse.settings import Endpoint
+from toolcourse.settings.providers import PROVIDERS
 
-# Trained for tool calls, Apache-2.0, small enough for 8 GB of memory, and it answers without a
-# long spell of thinking first, which matters on a laptop with no GPU.
-DEFAULT_MODEL = "qwen3:4b-instruct"
+DEFAULT_MODEL = PROVIDERS["ollama"].example
 DEFAULT_SIZE = "about 2.5 GB"
 START_SECONDS = 30
 RESUME = "Run the same command again: the download carries on from where it stopped."
 
 
-def set_up(name: str | None, workspace: Workspace, agree: Callable[[str], bool]) -> None:
-    name = name or DEFAULT_MODEL
+def make_ready(endpoint: Endpoint, agree: Callable[[str], bool]) -> None:
+    """Start Ollama and download the model, where either is needed."""
+    name = endpoint.model
     if not re.fullmatch(r"\w[\w.:/-]*", name):
         raise CourseError(f"{name!r} is not the name of an Ollama model, such as {DEFAULT_MODEL}.")
-    endpoint = Endpoint(name, f"{_address()}/v1")
-    client = ollama.Client(_address(), timeout=httpx.Timeout(600, connect=5), trust_env=False)
-    if not _is_running(client):
+    client = ollama.Client(
+        endpoint.base_url,
+        timeout=httpx.Timeout(600, connect=5),
+        trust_env=False,
+        follow_redirects=False,
+        # Given even when there is no key, or the SDK would send OLLAMA_API_KEY.
+        headers={"authorization": f"Bearer {endpoint.api_key or 'none'}"},
+    )
+    if not _is_running(client, endpoint):
         _start(client, endpoint)
     try:
         if not _has(client, name):
@@ -49,40 +53,22 @@ def set_up(name: str | None, workspace: Workspace, agree: Callable[[str], bool])
     except (httpx.TransportError, ConnectionError, KeyboardInterrupt):
         raise CourseError(f"The download was interrupted. {RESUME}") from None
 
-    print(f"Asking {name} to call a tool. Loading it can take a minute.", flush=True)
-    prove_tool_calling(endpoint)
-    if not workspace.exists:
-        workspace.lay()
-    update_env(workspace.env, {"TOOLCOURSE_MODEL": name, "TOOLCOURSE_BASE_URL": endpoint.base_url})
-    print(f"It did, and {workspace.env} now points at it.")
-    print("Run a notebook from the top to use it. To go back, set TOOLCOURSE_MODEL=recorded there.")
-    if os.environ.get("TOOLCOURSE_MODEL", name) != name:
-        print("TOOLCOURSE_MODEL is also set in your environment, which outranks .env: unset it.")
 
-
-def _address() -> str:
-    """Where Ollama is, by its own rule: OLLAMA_HOST, with the scheme and port optional."""
-    host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/")
-    if "://" not in host:
-        has_port = re.search(r":\d+$", host)
-        host = f"http://{host if has_port else f'{host}:11434'}"
-    # Those two mean "listen everywhere", and are not addresses to call.
-    return re.sub(r"//(0\.0\.0\.0)?(?=:)", "//127.0.0.1", host)
-
-
-def _is_running(client: ollama.Client) -> bool:
+def _is_running(client: ollama.Client, endpoint: Endpoint) -> bool:
     try:
         client.list()
     except (ConnectionError, httpx.TransportError):
         return False
     except (ollama.ResponseError, ValueError):
-        raise CourseError(f"What answers at {_address()} is not Ollama: set OLLAMA_HOST.") from None
+        raise CourseError(
+            f"What answers at {endpoint.base_url} is not Ollama: set OLLAMA_HOST."
+        ) from None
     return True
 
 
 def _start(client: ollama.Client, endpoint: Endpoint) -> None:
     if not endpoint.is_local:
-        raise CourseError(f"Nothing answers at {_address()}: correct or unset OLLAMA_HOST.")
+        raise CourseError(f"Nothing answers at {endpoint.base_url}: correct or unset OLLAMA_HOST.")
     program = shutil.which("ollama")
     if program is None:
         raise CourseError(
@@ -92,7 +78,7 @@ def _start(client: ollama.Client, endpoint: Endpoint) -> None:
     server = subprocess.Popen(
         [program, "serve"],
         # On starting, Ollama would otherwise delete the parts of an interrupted download.
-        env=os.environ | {"OLLAMA_HOST": urlsplit(_address()).netloc, "OLLAMA_NOPRUNE": "1"},
+        env=os.environ | {"OLLAMA_HOST": urlsplit(endpoint.base_url).netloc, "OLLAMA_NOPRUNE": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -101,7 +87,7 @@ def _start(client: ollama.Client, endpoint: Endpoint) -> None:
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     deadline = time.monotonic() + START_SECONDS
-    while not _is_running(client):
+    while not _is_running(client, endpoint):
         if server.poll() is not None or time.monotonic() > deadline:
             server.kill()
             raise CourseError("Ollama did not start: run `ollama serve` to see why.")

@@ -21,9 +21,9 @@ from authoring.source import Source, notebook
 from toolcourse.content import SOLUTIONS
 from toolcourse.errors import CourseError
 
-LINES = 19  # that a slide holds; the page shrinks a slide that comes out taller
-COLUMNS = 90
-DIAGRAM_LINES = 15
+LINES = 23  # that a slide holds; the page shrinks a slide that comes out taller
+COLUMNS = 100
+DIAGRAM_LINES = 16
 _USES_AN_ANSWER = re.compile(r"\b(check|hint|solved)\(")
 
 

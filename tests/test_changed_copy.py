@@ -39,7 +39,7 @@ def test_a_change_reaches_a_learner_and_the_instructors_own_files_do_not(tmp_pat
         (clone / private).write_text("")
 
     page = (ROOT / "docs/instructors/changed-copy.md").read_text(encoding="utf-8")
-    for command in re.findall(r"(?s)```sh\n(.*?)```", page)[0].splitlines():
+    for command in re.findall(r"(?s)```sh\n(.*?)```", page)[0].strip().splitlines():
         run(command, clone)
 
     shutil.unpack_archive(clone / "course.zip", tmp_path)

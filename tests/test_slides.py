@@ -4,6 +4,7 @@ import importlib.util
 
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 from authoring.slides import slides
 from authoring.source import lesson_names, load, notebook
@@ -65,4 +66,11 @@ def test_the_slides_show_outputs_and_diagrams_with_no_network(tmp_path):
             seen |= {part for part in parts if slide.locator(part).count()}
         assert seen == set(parts)
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        with page.expect_popup() as speaker:
+            page.evaluate("Reveal.slide(0)")
+            page.keyboard.press("s")
+        note = page.evaluate("document.querySelector('aside.notes p').textContent")
+        noted = "document.querySelector('section:has(> aside)')"
+        page.evaluate(f"Reveal.slide(Reveal.getIndices({noted}).h)")
+        expect(speaker.value.locator(".speaker-controls-notes")).to_contain_text(note)
     assert set(asked) <= {"file", "data"} and not errors

@@ -7,10 +7,11 @@ from authoring.contents import with_contents
 from authoring.kernel import execute
 from authoring.minutes import reading_load
 from authoring.notes import NOTES, lesson_notes
-from authoring.source import load, notebook, serialise
+from authoring.source import course, load, notebook, serialise
 from authoring.timetables import TIMETABLES, timetables
 from toolcourse.content import INDEX, NOTEBOOKS, ROOT, SOLUTIONS
 from toolcourse.errors import CourseError
+from toolcourse.lessons.navigation import CONTENTS, contents_page
 
 
 def write_index(lesson: str) -> None:
@@ -37,6 +38,7 @@ def build(lesson: str) -> str:
 
 def derived_pages() -> None:
     TIMETABLES.write_bytes(timetables().encode())
+    (NOTEBOOKS / CONTENTS).write_bytes(contents_page(course()).encode())
     NOTES.write_bytes(lesson_notes().encode())
     readme = ROOT / "README.md"
     readme.write_bytes(with_contents(readme.read_text(encoding="utf-8")).encode())

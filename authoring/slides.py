@@ -67,7 +67,7 @@ def _cells(source: Source, solutions: bool) -> Iterator[NotebookNode]:
                 raise CourseError(f"{source.name} has changed since it was built: build it first.")
             if solutions or not (kind == "try" or _USES_AN_ANSWER.search(cell.source)):
                 cell.outputs = solved[cell.id].outputs
-        if kind != "next":
+        if kind not in ("links", "next"):
             yield cell
         if kind == "answer" and solutions:
             (answer,) = (each for each in source.assignments if each.task.name == name)

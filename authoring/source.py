@@ -17,6 +17,7 @@ import toolcourse.lessons
 from authoring.minutes import reading_minutes
 from toolcourse.errors import CourseError
 from toolcourse.lessons import Lesson, Task
+from toolcourse.lessons.navigation import lesson_links, solution_links
 
 LESSONS = Path(toolcourse.lessons.__file__).parent
 Edition = Literal["starter", "solution"]
@@ -95,6 +96,11 @@ def load(name: str) -> Source:
     return parse(name, (LESSONS / f"l{name}" / "lesson.py").read_text(encoding="utf-8"))
 
 
+def course() -> list[Lesson]:
+    """Every lesson as its source has it now, which the index may not yet."""
+    return [load(name).entry for name in lesson_names()]
+
+
 def parse(name: str, text: str) -> Source:
     """A source that is sound. A slip in a tag would otherwise hand the learner the answer."""
     opening, *cells = read_cells(text)
@@ -135,7 +141,8 @@ def _kind(cell: NotebookNode) -> str:
 
 def notebook(source: Source, edition: Edition) -> NotebookNode:
     """One edition of a lesson, not yet run."""
-    cells = [new_markdown_cell(_opening(source, edition), id="title")]
+    top, bottom = _links(source, edition)
+    cells = [top, new_markdown_cell(_opening(source, edition), id="title")]
     seen: Counter[str] = Counter()
     for part in source.parts:
         if isinstance(part, Assignment):
@@ -147,8 +154,7 @@ def notebook(source: Source, edition: Edition) -> NotebookNode:
         seen[cell_id] += 1
         make = new_code_cell if part.cell_type == "code" else new_markdown_cell
         cells.append(make(part.source, id=cell_id + f"-{seen[cell_id]}" * (seen[cell_id] > 1)))
-    if closing := _closing(source):
-        cells.append(new_markdown_cell(closing, id="next"))
+    cells.append(bottom)
     metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
@@ -178,12 +184,12 @@ def _opening(source: Source, edition: Edition) -> str:
     return f"# {title}\n\n*An estimated {source.minutes} minutes{extra}.*\n\n{rest}"
 
 
-def _closing(source: Source) -> str:
-    later = [name for name in lesson_names() if name > source.name]
-    if not later:
-        return ""
-    following = load(later[0])
-    return f"**Next:** [{following.name[:2]} · {following.title}]({following.name}.ipynb)"
+def _links(source: Source, edition: Edition) -> list[NotebookNode]:
+    links = (lesson_links if edition == "starter" else solution_links)(source.name, course())
+    return [
+        new_markdown_cell(text, id=cell_id, metadata={"editable": False})
+        for cell_id, text in links.items()
+    ]
 
 
 def serialise(book: NotebookNode) -> bytes:

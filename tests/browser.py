@@ -61,3 +61,30 @@ def wait_for_kernel(page):
 def run_all(page):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu-itemLabel", has_text=re.compile("^Run All Cells$")).click()
+
+
+def shown(page):
+    """The document in front. JupyterLab keeps the others in the page, hidden."""
+    hidden = '.lm-mod-hidden, [style*="content-visibility: hidden"]'
+    return page.locator(f"#jp-main-dock-panel > .jp-MainAreaWidget:not({hidden})")
+
+
+def follow(page, link):
+    shown(page).get_by_role("link", name=link).first.click()
+
+
+def answer(page, name, code):
+    """Replace what is in an exercise's cell, and run it. Returns the cell."""
+    cell = shown(page).locator(".jp-CodeCell", has_text=f'check("{name}")').first
+    cell.locator(".cm-content").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(code)
+    page.keyboard.press("Shift+Enter")
+    return cell
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)

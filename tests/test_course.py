@@ -12,6 +12,7 @@ from authoring.notes import NOTES, lesson_notes
 from authoring.source import lesson_names
 from toolcourse.content import NOTEBOOKS, RECORDINGS, ROOT, SOLUTIONS
 from toolcourse.lessons import all_lessons
+from toolcourse.lessons.navigation import CONTENTS, contents_page
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("d*/**/*.md"), *NOTEBOOKS.glob("*.ipynb")]
 PAGES += SOLUTIONS.glob("*.ipynb")
@@ -36,7 +37,7 @@ def test_no_link_is_broken(page):
         target = page.parent / unquote(name) if name else page
         assert target.exists(), link
         if page.suffix == ".ipynb":
-            assert target.suffix == ".ipynb", f"{link} would not be in a workspace"
+            assert target.resolve().parent in (NOTEBOOKS, SOLUTIONS), f"{link} is in no workspace"
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", prose(target).lower())
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], link
@@ -51,6 +52,7 @@ def test_every_generated_file_has_a_source():
 def test_the_readme_lists_the_lessons_as_built():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert readme == with_contents(readme)
+    assert (NOTEBOOKS / CONTENTS).read_text(encoding="utf-8") == contents_page(all_lessons())
 
 
 def test_every_lesson_has_teaching_notes():

@@ -1,15 +1,20 @@
-"""Laying, updating and resetting a workspace, and the progress kept in it."""
+"""Laying and resetting a workspace, and the progress kept in it."""
 
+import errno
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from toolcourse.content import NOTEBOOKS
+from toolcourse.content import NOTEBOOKS, SOLUTIONS
 from toolcourse.lessons import all_lessons
+from toolcourse.lessons.navigation import CONTENTS
 from toolcourse.notebook import progress
 from toolcourse.workspace import folder as workspace
 from toolcourse.workspace.lab import lab_options
@@ -53,22 +58,6 @@ def test_a_second_init_keeps_edits_and_restores_what_is_missing(toolcourse):
     assert THIRD.exists() and (HOME / ".env").read_text() == "A=1"
 
 
-@pytest.mark.parametrize("manifest", [None, b"", b"[1]", b'{"format": 1, "laid": 5}'])
-def test_an_update_refreshes_only_what_is_known_to_be_untouched(toolcourse, monkeypatch, manifest):
-    toolcourse("init", HOME)
-    mine = edit(FIRST)
-    SECOND.write_text(json.dumps(json.loads(SECOND.read_bytes()) | {"metadata": {"opened": 1}}))
-    opened = SECOND.read_bytes()
-    if manifest is not None:
-        (HOME / ".toolcourse/workspace.json").write_bytes(manifest)
-    release = Path(shutil.copytree(NOTEBOOKS, "release/notebooks"))
-    _, newer = (edit(release / path.name, "newer") for path in (FIRST, SECOND))
-    monkeypatch.setattr(workspace, "NOTEBOOKS", release)
-    assert "`toolcourse reset 00` gives" in toolcourse("init", HOME)[1]
-    assert FIRST.read_bytes() == mine
-    assert SECOND.read_bytes() == (newer if manifest is None else opened)
-
-
 def test_reset_keeps_every_earlier_copy(toolcourse, monkeypatch):
     toolcourse("init", HOME)
     copies = []
@@ -81,15 +70,153 @@ def test_reset_keeps_every_earlier_copy(toolcourse, monkeypatch):
     assert toolcourse("reset", "01")[0] == 0
 
 
+def test_resets_at_the_same_moment_keep_the_learners_notebook(toolcourse):
+    toolcourse("init", HOME, "--lessons", "0")
+    with ThreadPoolExecutor(4) as pool:
+        for attempt in range(5):
+            mine = edit(FIRST, f"attempt {attempt}")
+            kept = pool.map(workspace.Workspace(HOME).reset, [all_lessons()[0]] * 4)
+            assert [path.read_bytes() for path in kept if path] == [mine]
+            assert b"attempt " + str(attempt).encode() not in FIRST.read_bytes()
+
+
+def test_a_command_that_waits_too_long_for_another_says_so(toolcourse, monkeypatch):
+    toolcourse("init", HOME, "--lessons", "0")
+    monkeypatch.setattr(workspace, "LOCK_SECONDS", 0)
+    with workspace.Workspace(HOME)._locked():
+        code, said = toolcourse("reset", "0", "--dir", HOME)
+    assert code == 1 and "Another toolcourse command" in said
+
+
+def fail_at(monkeypatch, owner, name, call, error):
+    """Make one call of a function raise, counting from 0."""
+    real, calls = getattr(owner, name), iter(range(10_000))
+
+    def failing(*args):
+        if next(calls) == call:
+            raise error
+        return real(*args)
+
+    monkeypatch.setattr(owner, name, failing)
+
+
+def everything_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "call"), [(os, "fsync", 0), (os, "fsync", 1), (Path, "replace", 0)]
+)
+def test_reset_on_a_full_disk_changes_nothing(toolcourse, monkeypatch, owner, step, call):
+    toolcourse("init", HOME, "--lessons", "0")
+    (HOME / ".toolcourse/workspace.json").unlink()  # so that reset has two files to write
+    edit(FIRST)
+    before = everything_in(HOME)
+    full = OSError(errno.ENOSPC, "No space left on device")
+    fail_at(monkeypatch, owner, step, call, full)
+    code, said = toolcourse("reset", "0", "--dir", HOME)
+    assert code == 1 and "No space left" in said
+    assert everything_in(HOME) == before
+
+
+@pytest.mark.parametrize("files_moved", [1, 2, 3])
+def test_an_interrupted_init_remembers_its_options(toolcourse, monkeypatch, files_moved):
+    fail_at(monkeypatch, Path, "replace", files_moved, KeyboardInterrupt())
+    assert toolcourse("init", HOME, "--lessons", "0-1", "--no-solutions")[0] != 0
+    assert toolcourse("init", HOME)[0] == 0
+    assert sorted(HOME.glob("[ns]*/*")) == [FIRST, SECOND, FIRST.with_name(CONTENTS)]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize(
+    "theirs",
+    [b"", b"*.log", b"*.log\r\n", b"# caf\xe9 .env\n", b".env/\n", b"/.env\n", b".env\n!.e*\n"],
+)
+def test_a_key_is_ignored_in_a_repository_with_its_own_gitignore(toolcourse, theirs):
+    subprocess.run(["git", "init", "-q"], check=True)
+    Path(".gitignore").write_bytes(theirs)
+    toolcourse("init", ".", "--lessons", "0")
+    secrets = [".env", "notebooks/.env", ".ipynb_checkpoints/.env-checkpoint"]
+    ignored = subprocess.run(["git", "check-ignore", *secrets], capture_output=True, text=True)
+    assert ignored.stdout.split() == secrets
+    once = Path(".gitignore").read_bytes()
+    toolcourse("init", ".")
+    assert once.startswith(theirs) and Path(".gitignore").read_bytes() == once
+
+
+def links_in(path):
+    """Where the contents page, or a notebook's first and last cells, lead."""
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".ipynb":
+        first, *_, last = ("".join(cell["source"]) for cell in json.loads(text)["cells"])
+        assert first == last
+        text = first
+    targets = [Path(os.path.normpath(path.parent / to)) for to in re.findall(r"\]\((.*?)\)", text)]
+    assert all(target.exists() for target in targets), path
+    return [f"{target.parent.name[0]}/{target.name[:2]}" for target in targets]
+
+
 def test_a_chosen_set_is_remembered_and_linked_in_order(toolcourse):
     toolcourse("init", HOME, "--lessons", "0-1, 05", "--no-solutions")
     toolcourse("init", HOME)
-    laid = sorted(HOME.glob("*/*.ipynb"))
-    assert [path.name[:2] for path in laid] == ["00", "01", "05"]
-    assert f"({laid[2].name})".encode() in SECOND.read_bytes()
-    assert b"**Next:**" not in laid[2].read_bytes()
-    toolcourse("init", HOME, "--lessons", "all")
-    assert SECOND.read_bytes() == (NOTEBOOKS / SECOND.name).read_bytes()
+    assert [links_in(path) for path in sorted(HOME.glob("[ns]*/*"))] == [
+        ["n/co", "n/01"],
+        ["n/co", "n/00", "n/05"],
+        ["n/co", "n/01"],
+        ["n/00", "n/00", "n/01", "n/05"],
+    ]
+    toolcourse("init", HOME, "--solutions")
+    assert links_in(SECOND) == ["n/co", "n/00", "n/05", "s/01"]
+    assert links_in(HOME / "solutions" / SECOND.name) == ["n/01", "n/co", "n/05"]
+
+
+def test_the_whole_course_is_laid_as_the_repository_has_it(toolcourse):
+    toolcourse("init", HOME, "--lessons", "1", "--no-solutions")
+    toolcourse("init", HOME, "--lessons", "all", "--solutions")
+    for folder in (NOTEBOOKS, SOLUTIONS):
+        for path in folder.glob("*.ipynb"):
+            laid = HOME / folder.name / path.name
+            assert links_in(laid) and laid.read_bytes() == path.read_bytes()
+            assert (b"the worked solutions, not your lesson" in laid.read_bytes()) == (
+                folder == SOLUTIONS
+            )
+
+
+def test_another_choice_of_lessons_changes_only_the_links_of_an_edited_notebook(toolcourse):
+    toolcourse("init", HOME, "--lessons", "0-1", "--no-solutions")
+    mine = json.loads(edit(SECOND))["cells"]
+    noted = json.loads(FIRST.read_bytes())
+    noted["cells"][-1]["source"].append(" My note.")
+    FIRST.write_text(json.dumps(noted))
+    toolcourse("init", HOME, "--lessons", "0-2", "--solutions")
+    assert json.loads(SECOND.read_bytes())["cells"][1:-1] == mine[1:-1]
+    assert links_in(SECOND) == ["n/co", "n/00", "n/02", "s/01"]
+    assert b"My note." in FIRST.read_bytes() and not list(HOME.glob("*/*.mine-*"))
+
+
+def test_the_contents_page_follows_progress(toolcourse):
+    toolcourse("init", HOME, "--lessons", "0-1")
+    folder, (first, second) = FIRST.resolve().parent, all_lessons()[:2]
+
+    def page():
+        return (folder / CONTENTS).read_text(encoding="utf-8")
+
+    progress.record(folder, "gift_wrap_cost", "tried")
+    assert f"({first.file})**, exercise `gift_wrap_cost`" in page() and "| Started | 0 of" in page()
+    for lesson, expected in [(first, f"({second.file})**"), (second, "Every lesson is finished")]:
+        assert expected not in page()
+        for name in lesson.named("core"):
+            progress.record(folder, name, "passed")
+        assert expected in page()
+    assert page().count("✓ Finished") == 2
+    assert f"/notebooks/{CONTENTS}" in " ".join(lab_options(workspace.Workspace(HOME)))
+
+
+def test_a_learners_own_contents_file_is_left_alone(toolcourse):
+    FIRST.parent.mkdir(parents=True)
+    FIRST.with_name(CONTENTS).write_text("mine")
+    assert toolcourse("init", HOME, "--lessons", "0")[0] == 0
+    assert FIRST.with_name(CONTENTS).read_text() == "mine"
 
 
 @pytest.mark.parametrize(

@@ -53,17 +53,7 @@ def start(
 @app.command()
 def init(folder: Folder = None, lessons: Lessons = None, solutions: Solutions = None) -> None:
     """Lay or update a workspace, keeping your changes."""
-    workspace = Workspace(folder)
-    changes = workspace.lay(lessons, solutions)
-    print(
-        f"Your workspace is {workspace.root} "
-        f"({len(changes.added)} notebooks added, {len(changes.refreshed)} updated)."
-    )
-    for name in changes.held_back:
-        remedy = "Delete it for"
-        if name.startswith("notebooks/"):
-            remedy = f"`toolcourse reset {find_lesson(name).number}` gives"
-        print(f"Kept your {name}. {remedy} the course's current version.")
+    print(*Workspace(folder).lay(lessons, solutions).report(), sep="\n")
 
 
 @app.command()

@@ -76,7 +76,7 @@ def test_the_lesson_keeps_to_the_pattern(lesson):
     prose = [
         cell.source for cell in notebook(source, "solution").cells if cell.cell_type == "markdown"
     ]
-    assert "you will be able to" in prose[0]
+    assert "you will be able to" in source.opening.source
     assert "## Key points" in source.parts[-1].source
     assert {task.name for task in source.exercises} == exercises_of(lesson).keys()
     assert all(number < lesson[:2] for number in source.needs)

@@ -1,30 +1,22 @@
 """A learner's own copy of the course. Nothing here overwrites what they have changed."""
 
-import hashlib
-import json
-import os
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import count
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
 
-from toolcourse.content import NOTEBOOKS, ROOT, SOLUTIONS
+from toolcourse.content import ROOT, STATE
 from toolcourse.errors import CourseError
-from toolcourse.lessons import Lesson, all_lessons, select
-from toolcourse.notebook.progress import STATE, enclosing_workspace, marked
+from toolcourse.lessons import Lesson, navigation, select
+from toolcourse.notebook.files import write_together
+from toolcourse.notebook.manifest import MANIFEST, Manifest
+from toolcourse.notebook.progress import enclosing_workspace, marked, write_contents
 from toolcourse.workspace.env_template import ENV_TEMPLATE
+from toolcourse.workspace.update import Update
 
 DEFAULT = "my-course"
-FORMAT = 1
-GITIGNORE = ".env\n.ipynb_checkpoints/\n"  # JupyterLab keeps a copy of an edited .env there
-
-
-@dataclass
-class Changes:
-    added: list[str] = field(default_factory=list)
-    refreshed: list[str] = field(default_factory=list)
-    held_back: list[str] = field(default_factory=list)  # changed by the learner and by the course
+SECRET = [".env", ".ipynb_checkpoints/"]  # JupyterLab keeps a copy of an edited .env there
+LOCK_SECONDS = 60
 
 
 class Workspace:
@@ -33,7 +25,6 @@ class Workspace:
         chosen = folder or enclosing_workspace(Path.cwd()) or Path(DEFAULT)
         self.root = chosen.expanduser().resolve()
         self.env = self.root / ".env"
-        self._manifest_path = self.root / STATE / "workspace.json"
 
     @property
     def exists(self) -> bool:
@@ -48,112 +39,77 @@ class Workspace:
         return self
 
     def lessons(self) -> list[Lesson]:
-        return _chosen(self._manifest())
+        return Manifest.read(self.root).course
 
     def first_unfinished(self) -> Lesson | None:
-        passed = marked(self.root, "passed")
-        return next((each for each in self.lessons() if each.named("core") - passed), None)
+        return navigation.first_unfinished(self.lessons(), marked(self.root, "passed"))
 
-    def lay(self, lessons: str | None = None, solutions: bool | None = None) -> Changes:
-        """Add what is missing and refresh what is untouched. Both choices are remembered."""
+    def lay(self, lessons: str | None = None, solutions: bool | None = None) -> Update:
+        """Add what is missing and update what has changed. Both choices are remembered."""
         if self.root == ROOT:
             raise CourseError(f"That folder is the course itself: choose another, like {DEFAULT}.")
-        manifest = self._manifest()
-        if lessons is not None:
-            names = [lesson.name for lesson in select(lessons)]
-            manifest["lessons"] = None if lessons.strip().lower() == "all" else names
-        if solutions is not None:
-            manifest["solutions"] = solutions
+        names = [lesson.name for lesson in select("all" if lessons is None else lessons)]
         (self.root / STATE).mkdir(parents=True, exist_ok=True)
-        changes, chosen, laid = Changes(), _chosen(manifest), manifest["laid"]
-        for source in [NOTEBOOKS, SOLUTIONS] if manifest["solutions"] else [NOTEBOOKS]:
-            for lesson in chosen:
-                name, content = f"{source.name}/{lesson.file}", _copy(source, lesson, chosen)
-                path, newest = self.root / name, _fingerprint(content)
-                if not path.exists():
-                    _write(path, content)
-                    changes.added.append(name)
-                elif laid.get(name) != newest:
-                    theirs = _fingerprint(path.read_bytes())
-                    if theirs == laid.get(name):
-                        _write(path, content)
-                        changes.refreshed.append(name)
-                    elif theirs != newest:
-                        changes.held_back.append(name)
-                        continue
-                laid[name] = newest
-        self._save(manifest)
-        for path, text in [(self.env, ENV_TEMPLATE), (self.root / ".gitignore", GITIGNORE)]:
+        with self._locked() as manifest:
+            if lessons is not None:
+                manifest.lessons = None if lessons.strip().lower() == "all" else names
+            if solutions is not None:
+                manifest.solutions = solutions
+            # The choices are saved first, so that they hold even if the rest is interrupted.
+            if manifest != Manifest.read(self.root):
+                write_together({self.root / MANIFEST: manifest.encode()})
+            self._ignore_secrets()
             with suppress(FileExistsError):
-                path.touch(mode=0o600, exist_ok=False)
-                path.write_text(text, encoding="utf-8")
-        return changes
+                self.env.touch(mode=0o600, exist_ok=False)
+                self.env.write_text(ENV_TEMPLATE, encoding="utf-8")
+            update = Update(self.root, manifest)
+            for lesson in manifest.course:
+                update.refresh(lesson)
+                if manifest.solutions:
+                    update.refresh(lesson, solution=True)
+            update.carry_answers()
+            update.write()
+        return update
 
     def reset(self, lesson: Lesson) -> Path | None:
         """Lay a fresh copy of a lesson, and return where the learner's own now is."""
-        manifest = self._manifest()
-        name, content = f"notebooks/{lesson.file}", _copy(NOTEBOOKS, lesson, _chosen(manifest))
-        path, kept = self.root / name, None
-        if path.exists():
-            spare = (path.with_name(f"{lesson.name}.mine-{number}.ipynb") for number in count(1))
-            kept = path.rename(next(other for other in spare if not other.exists()))
-        _write(path, content)
-        manifest["laid"][name] = _fingerprint(content)
-        self._save(manifest)
-        return kept
+        with self._locked() as manifest:
+            update = Update(self.root, manifest)
+            update.reset(lesson)
+            update.write()
+        return update.kept[0].path if update.kept else None
 
-    def _manifest(self) -> dict[str, Any]:
-        fresh: dict[str, Any] = {"format": FORMAT, "lessons": None, "solutions": True, "laid": {}}
+    @contextmanager
+    def _locked(self) -> Iterator[Manifest]:
+        """Change the workspace while no other command does, and then its contents page."""
+        from filelock import FileLock, Timeout
+
         try:
-            saved = json.loads(self._manifest_path.read_bytes())
-            if saved["format"] > FORMAT:
-                raise CourseError("A newer release laid this workspace: update the course.")
-            return {
-                "format": FORMAT,
-                "lessons": saved["lessons"] and list(saved["lessons"]),
-                "solutions": bool(saved["solutions"]),
-                "laid": dict(saved["laid"]),
-            }
-        except (OSError, ValueError, TypeError, KeyError):
-            # With no record, every notebook that differs from the course's counts as edited.
-            return fresh
+            with FileLock(self.root / STATE / "lock", timeout=LOCK_SECONDS):
+                yield Manifest.read(self.root)
+        except Timeout:
+            raise CourseError(
+                f"Another toolcourse command is changing {self.root}: try again when it ends."
+            ) from None
+        with suppress(OSError, CourseError):  # the notebooks are in place, and that must be said
+            write_contents(self.root)
 
-    def _save(self, manifest: dict[str, Any]) -> None:
-        if manifest != self._manifest():
-            _write(self._manifest_path, json.dumps(manifest, indent=1).encode())
-
-
-def _chosen(manifest: dict[str, Any]) -> list[Lesson]:
-    names = manifest["lessons"]
-    return [lesson for lesson in all_lessons() if not names or lesson.name in names]
+    def _ignore_secrets(self) -> None:
+        """Add to .gitignore what it lacks. It is bytes, because its encoding is its owner's."""
+        path = self.root / ".gitignore"
+        text = path.read_bytes() if path.exists() else b""
+        if missing := [name for name in SECRET if not _is_ignored(name, text)]:
+            lines = [""] * bool(text and not text.endswith(b"\n")) + missing
+            ending = "\r\n" if b"\r\n" in text else "\n"
+            with path.open("ab") as file:
+                file.write("".join(line + ending for line in lines).encode())
 
 
-def _copy(source: Path, lesson: Lesson, chosen: list[Lesson]) -> bytes:
-    """A lesson's notebook, with its closing link leading to the next lesson that was chosen."""
-    content, course = (source / lesson.file).read_bytes(), all_lessons()
-    following = next((other for other in chosen if other.name > lesson.name), None)
-    before_it = course[course.index(following) - 1] if following else course[-1]
-    if before_it == lesson:
-        return content
-    book, donor = json.loads(content), json.loads((source / before_it.file).read_bytes())
-    book["cells"] = [cell for cell in book["cells"] if cell["id"] != "next"]
-    book["cells"] += [cell for cell in donor["cells"] if cell["id"] == "next"]
-    return json.dumps(book, indent=1, ensure_ascii=False).encode()
-
-
-def _fingerprint(content: bytes) -> str:
-    """What is in the cells. Opening a notebook rewrites the rest, with nothing of the learner's."""
-    with suppress(ValueError, TypeError, KeyError):
-        cells = [
-            [cell["cell_type"], "".join(cell["source"]), cell.get("outputs") or []]
-            for cell in json.loads(content)["cells"]
-        ]
-        content = json.dumps(cells, sort_keys=True).encode()
-    return hashlib.sha256(content).hexdigest()
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    draft.write_bytes(content)
-    draft.replace(path)
+def _is_ignored(name: str, gitignore: bytes) -> bool:
+    """Whether the name has a line of its own, which no later `!` line takes back."""
+    for line in reversed(gitignore.decode("latin-1").splitlines()):
+        if line == name:
+            return True
+        if line.startswith("!") and fnmatch(name.strip("/"), line.strip("!/ ").split("/")[-1]):
+            return False
+    return False

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import psutil
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from authoring.kernel import OFFLINE
 from authoring.source import lesson_names, load, notebook, serialise
@@ -33,16 +34,26 @@ def handed_in(lesson: str, seed: int | None) -> NotebookNode:
     rng, source = random.Random(seed), load(lesson)
     book = notebook(source, "starter")
     solved = {cell.id: cell.source for cell in notebook(source, "solution").cells}
+    cells = []
     for cell in book.cells:
-        is_answer, is_check = cell.id.startswith("answer-"), cell.source.startswith('check("')
-        if is_answer and (seed is None or rng.random() < 0.7):
+        if cell.id.startswith("try-"):  # only nbgrader would run it
+            continue
+        cells.append(cell)
+        if not cell.id.startswith("answer-"):
+            continue
+        if seed is None or rng.random() < 0.7:
             cell.source = f"{solved[cell.id]}\n# learner {seed}"
-        if is_check and seed is None:
-            cell.source = ASSERT.format(lesson, cell.source.split('"')[1])
-        if is_answer or is_check:
-            marks = {"solution": is_answer, "grade": is_check, "locked": is_check, "task": False}
-            cell.metadata["nbgrader"] = marks | {"grade_id": cell.id, "schema_version": 3}
-            cell.metadata["nbgrader"].update({"points": 1} if is_check else {})
+        # nbgrader needs the check in a cell of its own, which it replaces with the master's.
+        name = cell.id.removeprefix("answer-")
+        call = f'check("{name}")'
+        cell.source = cell.source.replace(call, "")
+        check = new_code_cell(ASSERT.format(lesson, name) if seed is None else call, id=name)
+        cells.append(check)
+        for each, is_check in [(cell, False), (check, True)]:
+            marks = {"solution": not is_check, "grade": is_check, "locked": is_check, "task": False}
+            each.metadata["nbgrader"] = marks | {"grade_id": each.id, "schema_version": 3}
+        check.metadata["nbgrader"]["points"] = 1
+    book.cells = cells
     return book
 
 

@@ -10,7 +10,7 @@ import typer
 
 from toolcourse.errors import CourseError
 from toolcourse.instructor.grading.grades import Limits
-from toolcourse.lessons import find_lesson, select
+from toolcourse.lessons import find_lesson
 from toolcourse.notebook.progress import marked
 from toolcourse.workspace.folder import Workspace
 
@@ -131,12 +131,33 @@ def lint(context: typer.Context) -> None:
 @app.command()
 def grade(
     submissions: Annotated[
-        Path, typer.Argument(exists=True, file_okay=False, help="A folder or zip for each learner.")
+        Path,
+        typer.Argument(
+            exists=True,
+            help="A download from Canvas or Moodle, or a folder or zip with one for each learner.",
+        ),
     ],
-    out: Annotated[Path, typer.Option(help="Where to write grades.csv and report.html.")],
+    out: Annotated[Path, typer.Option(help="Where to write the report, grades and feedback.")],
     lessons: Annotated[
         str | None, typer.Option(help="As 00-03,07. By default, those that anyone handed in.")
     ] = None,
+    exercises: Annotated[
+        str | None, typer.Option(help="Only these: names with commas between, core or stretch.")
+    ] = None,
+    names: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A CSV file of username,name,email."),
+    ] = None,
+    one_learner: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="This folder or zip is one person's. May be repeated."),
+    ] = None,
+    allow_unconfined: Annotated[
+        bool,
+        typer.Option(
+            "--allow-unconfined", help="Where learners' code cannot be confined, run it as you."
+        ),
+    ] = False,
     workers: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
     cell_seconds: Annotated[float, typer.Option(min=1, max=3600)] = Limits.cell_seconds,
     notebook_seconds: Annotated[float, typer.Option(min=1)] = Limits.notebook_seconds,
@@ -144,21 +165,24 @@ def grade(
 ) -> None:
     """Grade a class's notebooks.
 
-    This runs the learners' code as you. It guards against accidents, and is not a sandbox.
+    This runs the learners' code. On Linux it is kept away from your files and the network.
     """
     from toolcourse.instructor.grading import marking, report
+    from toolcourse.instructor.grading.names import read_names
 
-    chosen = select(lessons or "all")
+    options = marking.Options(
+        lessons=lessons,
+        exercises=exercises,
+        people=read_names(names) if names else {},
+        one_learner=one_learner or [],
+        limits=Limits(cell_seconds, notebook_seconds, memory_mb),
+        workers=workers,
+        allow_unconfined=allow_unconfined,
+    )
     report.prepare(out, submissions)
-    limits = Limits(cell_seconds, notebook_seconds, memory_mb)
-    learners = marking.grade_class(submissions, chosen, limits, workers)
-    if lessons is None:
-        seen = {name for learner in learners for name in learner.grades}
-        chosen = [lesson for lesson in chosen if lesson.exercises[0].name in seen]
-    report.write(out, learners, chosen)
-    troubled = sum(bool(learner.problems) for learner in learners)
-    print(f"Graded {len(learners)} submissions; {troubled} had files that could not be graded.")
-    print(f"Wrote {' and '.join(str(out / name) for name in report.FILES)}.")
+    results = marking.grade_class(submissions, options)
+    report.write(out, results)
+    print(report.summary(out, results))
 
 
 @app.command()

@@ -1,144 +1,136 @@
-"""One notebook, rerun with IPython in a process of its own, and then checked."""
+"""One notebook, rerun in a process of its own. Each exercise is judged whenever it might pass.
 
-import _thread
-import asyncio
-import builtins
-import ctypes
-import getpass
-import io
+It reports to the supervisor in JSON, because the learner's code could write to the same pipe.
+"""
+
 import json
+import multiprocessing
 import os
-import signal
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 from dataclasses import asdict
-from typing import Any, NoReturn
-
-from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
-from traitlets.config import Config
+from pathlib import Path
+from typing import Any
 
 import toolcourse
-from toolcourse.checking.probes import cut
 from toolcourse.checking.runner import Verdict, judge
-from toolcourse.instructor.grading.grades import Grade, Limits
+from toolcourse.instructor.grading.grades import Grade
+from toolcourse.instructor.grading.job import Job
+from toolcourse.instructor.grading.notebooks import tasks
+from toolcourse.instructor.grading.shell import CellRunner
 from toolcourse.lessons import exercises_of
 from toolcourse.notebook.feedback import verdict_card
-
-PR_SET_PDEATHSIG = 1
-
-
-class Shell(InteractiveShell):
-    """IPython with no screen."""
-
-    def enable_gui(self, gui: Any = None) -> None:
-        """`%matplotlib inline` calls this, and it would otherwise raise."""
-
-    def ask_exit(self) -> NoReturn:
-        raise SystemExit
-
-    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """Drawing one is slow, and nobody would see it."""
+from toolcourse.practice.database import release_locks
 
 
-def shell() -> Shell:
-    return Shell.instance(config=Config(HistoryManager={"enabled": False}))
+class Sitting:
+    def __init__(self, pipe: Any, job: Job) -> None:
+        self.pipe, self.job = pipe, job
+        self.runner = CellRunner(job.limits)
+        self.namespace = self.runner.shell.user_ns
+        self.pending = {name: exercises_of(tasks()[name][0].name)[name] for name in job.exercises}
+        self.answers: dict[str, tuple[Any, int]] = {}  # each, and the cell that defined it
+        self.judged: set[str] = set()  # in this cell, as they are now
+        self.position = -1
+
+    def run(self) -> None:
+        # `try_it` and `solved` only show an answer at work, which earns nothing.
+        vars(toolcourse).update(check=self.check, try_it=_nothing, solved=_nothing)
+        faults = {position: self.run_cell(position) for position in self.job.cells}
+        self.judge_the_rest()
+        # The learner may have run the cells in another order, such as an import from further down.
+        early = [
+            position
+            for position, fault in faults.items()
+            if position in self.job.own and fault and fault.reason.startswith("raised NameError")
+        ]
+        for position in early if self.pending else []:
+            self.run_cell(position)
+        self.send(finished=True)
+
+    def run_cell(self, position: int) -> Grade | None:
+        self.position = position
+        self.judged.clear()
+        self.begin_cell()
+        self.send(outcome=(fault := self.runner.run(self.job.cells[position])))
+        self.note_answers()
+        # The learner may have run the check, further down, straight after this cell.
+        for name, (_, origin) in self.answers.items():
+            if position in self.job.own and origin == position and name not in self.judged:
+                self.judge(name)
+        return fault
+
+    def judge_the_rest(self) -> None:
+        for name in sorted(self.answers.keys() - self.judged):
+            self.judge(name)
+
+    def check(self, name: object = None) -> None:
+        """Takes the place of the notebook's `check`."""
+        in_a_cell = threading.current_thread() is threading.main_thread()
+        if in_a_cell and isinstance(name, str) and name in self.pending:
+            with self.runner.paused():
+                self.note_answers()
+                self.judge(name)
+                self.begin_cell()
+
+    def note_answers(self) -> None:
+        for name in self.pending.keys() & self.namespace.keys():
+            if name not in self.answers or self.answers[name][0] is not self.namespace[name]:
+                self.answers[name] = self.namespace[name], self.position
+                self.judged.discard(name)
+
+    def judge(self, name: str) -> None:
+        if name not in self.pending or name not in self.answers:
+            return
+        exercise, origin = self.pending[name], self.answers[name][1]
+        if (name, origin) in self.job.fatal:
+            return
+        self.send(cell=origin, exercise=name, seconds=exercise.seconds * len(exercise.cases))
+        release_locks()  # as `check` does
+        grade = _graded(judge(exercise, self.namespace))
+        self.send(outcome=grade)
+        self.judged.add(name)
+        if grade.status == "passed":
+            del self.pending[name]
+
+    def begin_cell(self) -> None:
+        self.send(cell=self.position, exercise="", seconds=self.job.limits.cell_seconds)
+
+    def send(self, **message: Any) -> None:
+        self.pipe.send_bytes(json.dumps(message, default=asdict).encode())
 
 
-class _Sink(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, room: int) -> None:
-        self.room = room
-
-    def write(self, text: str) -> int:
-        self.room -= len(text)
-        if self.room < 0:
-            raise OSError("the cell printed more than the limit")
-        return len(text)
+def sit(pipe: Any, home: Path, job: Job) -> None:
+    _move_in(home, job)
+    Sitting(pipe, job).run()
+    threading.Event().wait()  # to be killed, while the processes that we started can be found
 
 
-def sit(
-    pipe: Any, folder: str, lesson: str, steps: list[tuple[str, str]], limits: Limits
-) -> NoReturn:
-    """Take each step (a cell's code or an exercise's name), and send one grade or null for each."""
-    _confine(folder, limits)
-    ipython, loop, exercises = shell(), asyncio.new_event_loop(), exercises_of(lesson)
-    asyncio.set_event_loop(loop)
-    # The notebook's own checks would only cost time, and its installs would change our Python.
-    vars(toolcourse)["check"] = lambda *args, **kwargs: None
-    for magic in ("pip", "uv", "conda", "mamba"):
-        ipython.register_magic_function(lambda line: None, "line", magic)
-    builtins.input = getpass.getpass = _no_input
-    pipe.send_bytes(b"null")  # ready
-    for kind, text in steps:
-        sys.stdout = sys.stderr = _Sink(limits.output_chars)
-        if kind == "cell":
-            grade = _run_cell(ipython, loop, text, limits)
-        else:
-            grade = _graded(judge(exercises[text], ipython.user_ns))
-        pipe.send_bytes(json.dumps(grade and asdict(grade)).encode())
-    os._exit(0)  # without waiting for the learner's threads
-
-
-def _confine(folder: str, limits: Limits) -> None:
-    os.chdir(folder)
-    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), folder))
-    tempfile.tempdir = None
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if sys.platform != "win32":
-        os.setsid()
-    if sys.platform == "linux":
-        import resource
-
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        resource.setrlimit(resource.RLIMIT_DATA, (limits.memory_mb * 2**20,) * 2)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limits.file_mb * 2**20,) * 2)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-def _no_input(*args: Any, **kwargs: Any) -> NoReturn:
-    raise EOFError("the cell asks for input(), and nobody is there to type it")
-
-
-def _run_cell(ipython: Shell, loop: Any, code: str, limits: Limits) -> Grade | None:
-    """Run a cell as ipykernel does, inside an event loop. Gives a grade if it goes wrong."""
-
-    async def run() -> ExecutionResult:
-        try:
-            python = ipython.transform_cell(code)
-        except Exception:
-            python = code
-        if ipython.should_run_async(code, transformed_cell=python):
-            return await ipython.run_cell_async(code, True, transformed_cell=python)
-        return ipython.run_cell(code, True)
-
-    def interrupt() -> None:
-        overdue.set()
-        if sys.platform == "win32":
-            _thread.interrupt_main()
-        else:  # only a real signal ends a sleep
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-
-    overdue, task = threading.Event(), loop.create_task(run())
-    timer = threading.Timer(limits.cell_seconds, interrupt)
-    timer.start()
-    try:
-        result = loop.run_until_complete(task)
-        error = result.error_before_exec or result.error_in_exec
-    except BaseException as raised:
-        task.cancel()
-        error = raised
-    finally:
-        timer.cancel()
-    if overdue.is_set():
-        return Grade("timeout", f"ran for more than {limits.cell_seconds:g} seconds")
-    if isinstance(error, MemoryError):
-        return Grade("error", f"needed more than {limits.memory_mb} MB of memory")
-    if error is not None:
-        return Grade("error", cut(f"raised {type(error).__name__}: {error}".rstrip(": "), 300))
+def _nothing(*args: Any, **kwargs: Any) -> None:
     return None
+
+
+def _move_in(home: Path, job: Job) -> None:
+    """Lay the learner's files, and make this process look like a kernel started among them."""
+    for name, content in job.files.items():
+        with suppress(OSError, ValueError):  # a name that this system cannot hold
+            if (home / name).resolve().is_relative_to(home):
+                (home / name).parent.mkdir(parents=True, exist_ok=True)
+                (home / name).write_bytes(content)
+    os.chdir(home)
+    with suppress(OSError, ValueError):
+        if (home / job.folder).resolve().is_relative_to(home):
+            (home / job.folder).mkdir(parents=True, exist_ok=True)
+            os.chdir(home / job.folder)
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home)))
+    os.environ["MPLCONFIGDIR"] = str(home / ".matplotlib")
+    tempfile.tempdir = None
+    multiprocessing.set_start_method(None, force=True)
+    sys.dont_write_bytecode = True  # a file rewritten within a second would look unchanged
+    packages = (at for at, entry in enumerate(sys.path) if entry.endswith("-packages"))
+    sys.path.insert(next(packages, 0), "")
 
 
 def _graded(verdict: Verdict) -> Grade:
@@ -149,4 +141,5 @@ def _graded(verdict: Verdict) -> Grade:
     case = verdict.exercise.cases[verdict.met].claim
     shown = ("expected", "got", "raised")
     facts = [f"{label} {text}" for label, text in verdict.details.items() if label in shown]
-    return Grade(verdict.status, f"{case}: {', '.join(facts)}", case, str(verdict_card(verdict)))
+    reason, feedback = f"{case}: {', '.join(facts)}", str(verdict_card(verdict))
+    return Grade(verdict.status, reason, case, feedback, verdict.met)

@@ -11,7 +11,7 @@ if ! command -v uv >/dev/null; then
   PATH="$PWD/.uv/bin:$PATH"
 fi
 UV_PROJECT_ENVIRONMENT=$prefix uv sync -q --frozen --no-dev --extra classroom --no-editable \
-  --python "$python" --link-mode copy --reinstall-package langchain-tools-course
+  --python "$python" --link-mode copy --compile-bytecode --reinstall-package langchain-tools-course
 rm -r "$prefix"/lib/python3*/site-packages/toolcourse/bundled/solutions
 install -D -m 644 -t "$prefix/classroom" classroom/*.py
 echo "Installed in $prefix."

@@ -1,21 +1,24 @@
-"""No cell crashes, whatever a live model replies."""
+"""No cell crashes, whatever a live model replies, in whichever wire format."""
 
 import json
+import re
+from contextlib import ExitStack
+from itertools import cycle
 
 import pytest
 
-from authoring.relay import provider, serving
 from authoring.source import lesson_names, load, notebook
 from tests.notebook_session import code_cells, session
-from toolcourse.models import Script
-from toolcourse.settings import Endpoint
+from tests.providers import WIRES, Stop, stand_in
+
+pytestmark = pytest.mark.slow
 
 GUESSES = {"string": "x", "integer": 0, "number": -1, "boolean": True, "array": [], "object": {}}
 
 
 def guess(function):
-    arguments = function["parameters"].get("properties", {})
-    args = {name: GUESSES.get(spec.get("type")) for name, spec in arguments.items()}
+    arguments = function["parameters"].get("properties") or {}
+    args = {name: GUESSES.get(str(spec.get("type")).lower()) for name, spec in arguments.items()}
     return {"name": function["name"], "args": args}
 
 
@@ -35,27 +38,52 @@ MANNERS = {
 }
 
 
+def manner(name):
+    return lambda asked: MANNERS[name](asked.tools)
+
+
+def usual():
+    """Calls, then an answer, and so on."""
+    turns = cycle([manner("guessing"), lambda asked: "It is done."])
+    return lambda asked: next(turns)(asked)
+
+
+# Every wire carries a usual conversation, and one of the ways in which a model goes wrong.
+FAULTS = {
+    "chat_completions": manner("garbled"),
+    "responses": manner("guessing"),
+    "anthropic": Stop("", "refusal"),
+    "gemini": manner("confused"),
+    "ollama": manner("silent"),
+}
+# The worked solutions are known to pass, and checking them again would take most of the time.
+NO_CHECKS = "import toolcourse; toolcourse.check = toolcourse.solved = lambda *names: True"
+
+
 @pytest.fixture(scope="module")
-def endpoint():
-    def complete(body):
-        tools = [entry["function"] for entry in body.get("tools", [])]
-        return Script(MANNERS[body["model"]](tools)).complete(body)
-
-    with serving(provider(complete)) as url:
-        yield Endpoint("silent", f"{url}/v1")
+def servers():
+    with ExitStack() as stack:
+        yield {wire: stack.enter_context(stand_in(wire, repeat=True)) for wire in WIRES}
 
 
-def demonstrations(lesson):
-    cells = code_cells(notebook(load(lesson), "starter"))
-    return [cell.source for cell in cells if not cell.source.startswith("check(")]
+def sources(lesson):
+    """The solution's cells, including those that send requests only when told to."""
+    cells = code_cells(notebook(load(lesson), "solution"))
+    return [cell.source.replace("send=False", "send=True") for cell in cells]
 
 
-@pytest.mark.parametrize(
-    "lesson", [name for name in lesson_names() if "chat_model(" in "".join(demonstrations(name))]
-)
-def test_no_cell_crashes(lesson, endpoint):
-    with session(endpoint) as run:
-        for manner in MANNERS:
-            run(f"%reset -f\n%env TOOLCOURSE_MODEL={manner}")
-            for source in demonstrations(lesson):
-                run(f"{source}\n# the model is {manner}")
+def is_live(lesson):
+    return re.search(r"\b(chat_model|try_it)\(", "".join(sources(lesson)))
+
+
+@pytest.mark.parametrize("lesson", [name for name in lesson_names() if is_live(name)])
+def test_no_cell_crashes(lesson, servers):
+    with session() as run:
+        run(NO_CHECKS)
+        for wire, server in servers.items():
+            for kind, reply in {"usual": usual(), "faulty": FAULTS[wire]}.items():
+                server.replies, server.requests = [reply], []
+                run(f"%reset -f\n__import__('os').environ.update({server.settings})")
+                for source in sources(lesson):
+                    run(f"{source}\n# the model is {kind}, on {wire}")
+                assert server.requests, f"No cell asked the live model, on {wire}."

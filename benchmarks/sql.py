@@ -20,7 +20,8 @@ if __name__ == "__main__":
         from langchain_community.tools import QuerySQLDatabaseTool
         from langchain_community.utilities import SQLDatabase
     theirs = QuerySQLDatabaseTool(db=SQLDatabase.from_uri(f"sqlite:///{shop_db()}"))
+    listed = sql_tool(shop_db(), tables=["products", "orders", "order_items"], name="with_tables")
     for name, query in QUERIES.items():
-        for each in (sql_tool(shop_db()), theirs):
+        for each in (sql_tool(shop_db()), listed, theirs):
             times = timeit.repeat(partial(each.invoke, {"query": query}), number=1, repeat=200)
             print(f"{name:16} {each.name:14} {statistics.median(times) * 1000:5.2f} ms")

@@ -4,15 +4,17 @@ import json
 import os
 import shutil
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from toolcourse.checking import send
-from toolcourse.kit import sql_tool
+from toolcourse.kit import sql_tool, sql_worker
 
 SCHEMA = """
 CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT, data BLOB);
@@ -70,6 +72,11 @@ def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+def stored(path):
+    """All the data in the folder. SQLite's readers may make a WAL index, and an empty log."""
+    return {n: data for n, data in snapshot(path.parent).items() if data and not n.endswith("-shm")}
+
+
 @pytest.fixture(scope="module", params=["rollback", "wal", "wal and log", "wal, log and index"])
 def database(request, tmp_path_factory):
     """The same data in each state that a file can be found in."""
@@ -83,9 +90,9 @@ def database(request, tmp_path_factory):
             shutil.copy(f"{source}{side}", f"{path}{side}")
     if not path.exists():
         shutil.copy(source, path)
-    before = snapshot(path.parent)
+    before = stored(path)
     yield path
-    assert snapshot(path.parent) == before
+    assert stored(path) == before
 
 
 @pytest.fixture(scope="module")
@@ -122,6 +129,118 @@ def test_it_sees_a_live_writers_commits(tmp_path):
         for count in (1, 2):
             db.execute("INSERT INTO t VALUES (1)")
             assert send(reader, {"query": "SELECT count(*) FROM t"}).artifact["rows"] == [(count,)]
+
+
+def test_no_read_fails_beside_a_writer_that_opens_a_connection_for_each_write(tmp_path):
+    path, done = tmp_path / "busy.db", threading.Event()
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (x)")
+
+    def write():
+        while not done.wait(0.001):
+            with closing(sqlite3.connect(path, isolation_level=None)) as db:
+                db.executescript("PRAGMA synchronous = OFF; INSERT INTO t VALUES (1), (-1)")
+
+    reader = sql_tool(path, tables=["t"], timeout=60)
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(write)
+        results = {reader.invoke({"query": "SELECT total(x) AS n FROM t"}) for _ in range(300)}
+        done.set()
+    writer.result()
+    assert results == {'["n"]\n[0.0]\n1 row.'}
+
+
+def test_a_folder_where_sqlite_can_make_no_side_file(database, tmp_path, monkeypatch):
+    """Staged, because permissions do not bind a test that runs as root."""
+    read = sql_worker.read
+
+    def refuse_to_lock(path, how, *request):
+        return read(path if how else tmp_path / "missing" / "a.db", how, *request)
+
+    monkeypatch.setattr(sql_worker, "read", refuse_to_lock)
+    monkeypatch.setattr(sql_worker, "MAX_HEAP_BYTES", 0)  # the cap is for a whole process
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    for each in database.parent.iterdir():
+        if each.stat().st_size and not each.name.endswith("-shm"):
+            shutil.copy(each, tmp_path)
+    before = snapshot(tmp_path)
+    result = sql_worker.answer(str(tmp_path / "a.db"), None, "SELECT count(*) FROM t", 5, 60)
+    assert result["rows"] == [(3,)] and snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PureWindowsPath(r"\\office\share\my shop.db"), "file:////office/share/my%20shop.db"),
+        (PureWindowsPath(r"C:\data\é#.db"), "file:///C:/data/%C3%A9%23.db"),
+        (PurePosixPath("/data/a?b.db"), "file:///data/a%3Fb.db"),
+    ],
+)
+def test_a_path_is_never_a_uris_host(path, uri):
+    assert sql_worker.uri_of(path) == uri
+
+
+LISTED = ["T", "named", "no types", "docs", "boxes", "names"]
+STAFF = """
+CREATE TABLE staff (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, salary INTEGER);
+INSERT INTO staff VALUES (1, 'Ada', 5200000);
+CREATE INDEX by_salary ON staff (salary);
+CREATE VIEW names AS SELECT name FROM main.staff;
+CREATE VIEW pay AS SELECT salary FROM staff;
+CREATE TABLE counted (id INTEGER PRIMARY KEY AUTOINCREMENT);
+ANALYZE;
+"""
+
+
+@pytest.fixture(scope="module")
+def office(tmp_path_factory):
+    path = tmp_path_factory.mktemp("office") / "a.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(SCHEMA + STAFF)
+    return path
+
+
+def test_listed_tables_read_as_they_do_with_no_list(office):
+    more = ["SELECT * FROM names", "SELECT rowid FROM main.t INDEXED BY by_name WHERE name > ''"]
+    more += ["SELECT name, value FROM t, json_each('[1]')", "SELECT count(*) FROM t"]
+    for query in (query for query in READS + more if not query.startswith("EXPLAIN")):
+        assert ask(office, query, tables=LISTED).artifact == ask(office, query).artifact, query
+    for query in WRITES:
+        assert ask(office, query.format(folder=office.parent), tables=LISTED).status == "error"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "WITH guess(salary) AS (VALUES (5200000), (1)) SELECT * FROM guess NATURAL JOIN staff",
+        "WITH g(salary) AS (VALUES (5200000)) SELECT g.* FROM t, g JOIN main.staff USING (salary)",
+        "SELECT count(*) FROM 'STAFF'",
+        "SELECT id FROM t WHERE 5200000 IN pay",
+        "SELECT name, sql FROM sqlite_master",
+        "SELECT m.sql FROM t, sqlite_schema AS m",
+        "WITH g(name) AS (VALUES ('staff')) SELECT 1 FROM t, g JOIN sqlite_master USING (name)",
+        "SELECT s.* FROM t, sqlite_sequence AS s",
+        "SELECT s.* FROM t, sqlite_stat1 AS s",
+        "SELECT d.name FROM t, dbstat AS d",
+        "SELECT c.name FROM t, pragma_table_info('staff') AS c",
+        "PRAGMA table_info(staff)",
+        "PRAGMA index_info(by_salary)",
+        "SELECT name FROM pragma_table_list",
+    ],
+)
+def test_a_table_that_is_not_listed_might_as_well_not_exist(office, tmp_path, query):
+    other = shutil.copy(office, tmp_path)
+    with closing(sqlite3.connect(other)) as db:
+        db.executescript("DROP VIEW names; DROP VIEW pay; DROP TABLE staff")
+    here, there = (sql_tool(path, tables=["t", "counted"]) for path in (office, other))
+    assert here.invoke({"query": query}) == there.invoke({"query": query})
+    assert here.description == there.description
+
+
+def test_a_wrong_list_is_the_callers_mistake(office):
+    for tables, said in [(["t", "stuff"], "no table 'stuff'"), ([], "empty"), ("t", "a list")]:
+        with pytest.raises((ValueError, TypeError), match=said):
+            sql_tool(office, tables=tables)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,12 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, ConfigDict, Field
@@ -22,6 +24,11 @@ TABLES = r"""SELECT name FROM sqlite_master
 LOOK_AROUND = "To see every table's definition, run SELECT name, sql FROM sqlite_master."
 
 
+class Source(NamedTuple):
+    file: str
+    tables: tuple[str, ...] | None  # None for all of them
+
+
 class QueryInput(BaseModel):
     model_config = ConfigDict(extra="forbid")
     query: str = Field(description="One SQLite SELECT statement. It may start with WITH.")
@@ -30,6 +37,7 @@ class QueryInput(BaseModel):
 def sql_tool(
     path: str | os.PathLike[str],
     *,
+    tables: Iterable[str] | None = None,
     name: str = "run_sql",
     timeout: float = 5,
     max_rows: int = 1000,
@@ -40,17 +48,19 @@ def sql_tool(
 
     The model gets the column names and up to `shown_rows` rows, in at most `max_chars` characters.
     The artifact is a dict of `columns`, up to `max_rows` `rows`, and whether they are `truncated`.
-    The model can read the whole file: give it one that holds only what it may see.
+    `tables` lists the tables and views that the model may read. Without it, it can read them all.
     """
     if not (timeout > 0 and max_rows > 0 and shown_rows > 0 and max_chars >= 500):
         raise ValueError("The limits must be positive, and max_chars at least 500.")
-    file = str(Path(path).resolve(strict=True))
+    if isinstance(tables, str):
+        raise TypeError(f"tables must be a list of names, such as [{tables!r}].")
+    source = Source(str(Path(path).resolve(strict=True)), None if tables is None else tuple(tables))
     patience = max(timeout, 5)  # for our own look at the tables, which may start the worker
 
     def run(query: str) -> tuple[str, dict[str, Any]]:
         if len(query) > MAX_QUERY_CHARS:
             raise ToolException(f"Error: a query may have {MAX_QUERY_CHARS:,} characters at most.")
-        result = _ask(file, query, max_rows, timeout)
+        result = _ask(source, query, max_rows, timeout)
         if isinstance(result, dict):
             return _as_text(result, shown_rows, max_chars), result
         if result == "interrupted":
@@ -59,30 +69,49 @@ def sql_tool(
             result = "not authorized: this database is read-only. Send one SELECT statement"
         message = f"Error: {_cut(result, MAX_VALUE_CHARS).rstrip('.')}."
         if result.startswith(("no such table", "no such column")):
-            message += f" {_tables(file, patience, max_chars - len(message) - 1)}"
+            message += f" {_tables(source, patience, max_chars - len(message) - 1)}"
         raise ToolException(message)
 
-    if isinstance(fault := _ask(file, TABLES, 1, patience), str):
-        raise ValueError(f"{path} cannot be read as a SQLite database: {fault}.")
+    _check(source, patience)
     purpose = "Run one read-only SQLite query, and get the column names and the first rows. "
     return StructuredTool.from_function(
         run,
         name=name,
-        description=purpose + _tables(file, patience, MAX_DESCRIPTION_CHARS - len(purpose)),
+        description=purpose + _tables(source, patience, MAX_DESCRIPTION_CHARS - len(purpose)),
         args_schema=QueryInput,
         response_format="content_and_artifact",
+        metadata={"parallel": True},  # reads may overlap
         handle_tool_error=True,
         handle_validation_error="Error: send one argument, query, with the SQL as text.",
     )
 
 
-def _tables(file: str, seconds: float, room: int) -> str:
+def _check(source: Source, seconds: float) -> None:
+    found = _ask(source._replace(tables=None), TABLES, sys.maxsize, seconds)
+    if isinstance(found, str):
+        raise ValueError(f"{source.file} cannot be read as a SQLite database: {found}.")
+    if source.tables is None:
+        return
+    present = {name.encode().lower(): name for (name,) in found["rows"]}  # SQLite folds only ASCII
+    missing = [name for name in source.tables if name.encode().lower() not in present]
+    if missing or not source.tables:
+        problem = f"has no table {missing[0]!r}" if missing else "was given an empty list of tables"
+        raise ValueError(f"{source.file} {problem}. It has: {', '.join(present.values())}.")
+    if isinstance(fault := _ask(source, TABLES, 1, seconds), str):
+        raise ValueError(f"A listed table of {source.file} cannot be read: {fault}.")
+
+
+def _tables(source: Source, seconds: float, room: int) -> str:
     """Each table with its columns or, if that is too long, as many names as fit."""
+    names = TABLES
+    if source.tables:  # leaves out the tables in which a listed virtual table keeps its data
+        listed = ", ".join("'" + name.replace("'", "''") + "'" for name in source.tables)
+        names = f"SELECT name FROM ({TABLES}) WHERE name COLLATE NOCASE IN ({listed})"
     columns = f"""SELECT name || '(' || (SELECT group_concat(c.name, ', ')
-        FROM pragma_table_info(t.name) AS c) || ')' FROM ({TABLES}) AS t"""
+        FROM pragma_table_info(t.name) AS c) || ')' FROM ({names}) AS t"""
     text = ""
-    for query in (columns, TABLES):
-        if isinstance(result := _ask(file, query, room, seconds), dict):
+    for query in (columns, names):
+        if isinstance(result := _ask(source, query, room, seconds), dict):
             text = f"Tables: {', '.join(str(row[0]) for row in result['rows']) or 'none'}."
             if query is columns and len(text) <= room:
                 return text
@@ -132,16 +161,17 @@ def _cut(text: str, limit: int) -> str:
 _idle: defaultdict[int, list[Any]] = defaultdict(list)  # workers by owner: a fork must not share
 
 
-def _ask(file: str, query: str, max_rows: int, seconds: float) -> dict[str, Any] | str:
-    worker = _worker()
+def _ask(source: Source, query: str, max_rows: int, seconds: float) -> dict[str, Any] | str:
+    worker, started = _worker(), time.monotonic()
     try:
-        pickle.dump((file, query, max_rows, seconds), worker.stdin)
+        pickle.dump((*source, query, max_rows, seconds), worker.stdin)
         worker.stdin.flush()
         result: dict[str, Any] | str = pickle.load(worker.stdout)
     except BaseException as error:
         _end(worker)
         if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-            return "interrupted"  # the worker ends itself when a query overruns
+            overran = time.monotonic() - started > seconds  # the worker then ends itself
+            return "interrupted" if overran else "the query's process stopped. Send it again"
         raise
     _idle[os.getpid()].append(worker)
     return result

@@ -11,9 +11,12 @@ import signal
 import sqlite3
 import sys
 import time
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import lru_cache
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 MAX_HEAP_BYTES = 128 * 2**20
 MAX_RESULT_BYTES = 32 * 2**20
@@ -27,6 +30,10 @@ DESCRIBING = {"table_info", "table_xinfo", "table_list", "foreign_key_list"}
 DESCRIBING |= {"index_info", "index_xinfo", "index_list"}
 REPORTING = {"data_version", "user_version", "schema_version", "page_size", "page_count"}
 UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
+TABLE_FUNCTIONS = ("json_each", "json_tree", "jsonb_each", "jsonb_tree")  # they read no table
+DEFINITIONS = """SELECT type, name, sql FROM sqlite_master
+    WHERE tbl_name COLLATE NOCASE IN ({}) AND type != 'trigger' AND sql IS NOT NULL
+    ORDER BY type = 'index'"""
 
 
 def authorize(action: int, first: str | None, second: str | None, *_: object) -> int:
@@ -40,54 +47,145 @@ def authorize(action: int, first: str | None, second: str | None, *_: object) ->
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
-def access(path: Path) -> str:
-    """How to open the file so that nothing is created: `mode=ro` alone makes WAL side files."""
-    if Path(f"{path}-wal").exists():
-        if Path(f"{path}-shm").exists():
-            return "readonly_shm=1"
-        return f"vfs={'win32' if sys.platform == 'win32' else 'unix'}-none"
-    with path.open("rb") as file:
-        in_wal_mode = file.read(20)[18:] == b"\2\2"
-    return "immutable=1" if in_wal_mode else ""
+def connect(uri: str, wait: float = 0) -> sqlite3.Connection:
+    db = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=wait, cached_statements=0)
+    db.text_factory = lambda data: data.decode(errors="replace")
+    return db
 
 
-def read(path: Path, how: str, query: str, max_rows: int, deadline: float) -> dict[str, Any]:
-    uri, wait = f"{path.as_uri()}?mode=ro&{how}", (deadline - time.monotonic()) / 2
-    with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=wait)) as db:
+def uri_of(path: PurePath) -> str:
+    """Not `as_uri()`: it makes a Windows server the URI's host, and SQLite refuses a host."""
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{'' if text.startswith('/') else '/'}{text}"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+class Outline:
+    """An empty database with only the listed tables. A query must compile here to reach the file.
+
+    An authorizer cannot hide a table: SQLite does not ask it about the columns of a NATURAL JOIN.
+    Here the other tables do not exist, so no query can name one, or tell it from a misspelling.
+    """
+
+    def __init__(self, definitions: Sequence[tuple[str, str, str, str]]) -> None:
+        self.db = db = connect(":memory:")
+        self.names = [name for kind, name, *_ in definitions if kind != "index"]
+        for kind, name, sql, columns in definitions:
+            if kind != "view":  # a view's own definition names tables that may not be listed
+                with suppress(sqlite3.Error):  # it may need a collation that only its program has
+                    db.execute(sql)
+            if kind != "index":
+                db.execute(f"CREATE TABLE IF NOT EXISTS {quoted(name)} ({columns})")
+        pages = db.execute("SELECT rootpage, tbl_name FROM sqlite_master")
+        self.listed = {page for page, table in pages if table in self.names}
+        for name in self.names:
+            self.listed |= self.opened(f"SELECT * FROM {quoted(name)}")  # adds virtual tables
+        self.harmless: set[Any] = set()
+        for name in TABLE_FUNCTIONS:
+            with suppress(sqlite3.Error):  # older versions have fewer
+                self.harmless |= self.opened(f"SELECT * FROM {name}('1')")
+        db.execute("PRAGMA temp_store = MEMORY")
+        db.execute("PRAGMA query_only = ON")
+        db.set_authorizer(self.authorize)
+
+    @staticmethod
+    def authorize(action: int, first: str | None, *rest: Any) -> int:
+        if action == sqlite3.SQLITE_PRAGMA and (first or "").lower() in REPORTING:
+            return sqlite3.SQLITE_DENY  # the answer would be about the outline, not the file
+        return authorize(action, first, *rest)
+
+    def opened(self, query: str) -> set[Any]:
+        """What the query's program reads: tables by their first page, virtual ones by address."""
+        return {
+            address if opcode == "VOpen" else page
+            for _, opcode, _, page, _, address, *_ in self.db.execute(f"EXPLAIN {query}")
+            if opcode in ("OpenRead", "ReopenIdx", "VOpen")
+        }
+
+    def needs_the_file(self, query: str) -> bool:
+        """If not, the outline answers, so that `sqlite_master` describes only what is listed."""
+        opened = self.opened(query) - self.harmless
+        if opened & self.listed and opened - self.listed:
+            raise sqlite3.ProgrammingError("read SQLite's own tables in a query of their own")
+        return bool(opened & self.listed)
+
+
+cached_outline = lru_cache(maxsize=16)(Outline)
+
+
+def outline_of(db: sqlite3.Connection, tables: Sequence[str]) -> Outline:
+    definitions = []
+    for kind, name, sql in db.execute(DEFINITIONS.format(",".join("?" * len(tables))), tables):
+        columns = db.execute(f"PRAGMA table_xinfo({quoted(name)})")
+        definitions.append((kind, name, sql, ", ".join(quoted(column[1]) for column in columns)))
+    return cached_outline(tuple(definitions))
+
+
+def fetch(db: sqlite3.Connection, query: str, max_rows: int, deadline: float) -> dict[str, Any]:
+    db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+    try:
+        with closing(db.execute(query)) as cursor:
+            if cursor.description is None:
+                raise sqlite3.ProgrammingError("the query holds no statement that returns rows")
+            columns = [column[0] for column in cursor.description]
+            rows: list[Any] = []
+            size = 0
+            for row in cursor:
+                size += sum(map(sys.getsizeof, row))
+                if len(rows) == max_rows or size > MAX_RESULT_BYTES:
+                    return {"columns": columns, "rows": rows, "truncated": True}
+                rows.append(row)
+            return {"columns": columns, "rows": rows, "truncated": False}
+    finally:
+        db.set_progress_handler(None, 0)  # an outline is used again
+
+
+def read(
+    path: Path, how: str, tables: Sequence[str] | None, query: str, max_rows: int, deadline: float
+) -> dict[str, Any]:
+    wait = (deadline - time.monotonic()) / 2  # for a writer's lock
+    with closing(connect(f"{uri_of(path)}?mode=ro&{how}", wait)) as db:
         if how.startswith("vfs"):
             db.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
         db.execute(f"PRAGMA hard_heap_limit = {MAX_HEAP_BYTES}")
         db.execute("PRAGMA temp_store = MEMORY")  # a large sort would otherwise make a file
         db.execute("PRAGMA query_only = ON")
         db.set_authorizer(authorize)
-        db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
-        db.text_factory = lambda data: data.decode(errors="replace")
-        cursor = db.execute(query)
-        if cursor.description is None:
-            raise sqlite3.ProgrammingError("the query holds no statement that returns rows")
-        columns = [column[0] for column in cursor.description]
-        rows: list[Any] = []
-        size = 0
-        for row in cursor:
-            size += sum(map(sys.getsizeof, row))
-            if len(rows) == max_rows or size > MAX_RESULT_BYTES:
-                return {"columns": columns, "rows": rows, "truncated": True}
-            rows.append(row)
-        return {"columns": columns, "rows": rows, "truncated": False}
+        if tables is not None and not (outline := outline_of(db, tables)).needs_the_file(query):
+            return fetch(outline.db, query, max_rows, deadline)
+        return fetch(db, query, max_rows, deadline)
 
 
-def answer(file: str, query: str, max_rows: int, seconds: float) -> dict[str, Any] | str:
-    """The result, or what went wrong."""
-    path, deadline = Path(file), time.monotonic() + seconds
+def read_anywhere(path: Path, *request: Any) -> dict[str, Any]:
+    """SQLite's locks for WAL mode need side files, which it cannot make in a read-only folder."""
     try:
-        while time.monotonic() < deadline:
-            changed_at, how = path.stat().st_mtime_ns, access(path)
-            result = read(path, how, query, max_rows, deadline)
-            # These two take no lock, so what was read stands only if no writer came meanwhile.
-            locked = not how.startswith(("immutable", "vfs"))
-            if locked or (changed_at, how) == (path.stat().st_mtime_ns, access(path)):
-                return result
-        return "interrupted"
+        return read(path, "", *request)
+    except sqlite3.OperationalError as error:
+        no_side_files = error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY_"))
+        if not no_side_files or os.access(path.parent, os.W_OK):
+            raise
+    log = Path(f"{path}-wal")
+
+    def state() -> list[tuple[int, int]]:
+        stats = [each.stat() for each in (path, log) if each.exists()]
+        return [(each.st_mtime_ns, each.st_size) for each in stats]
+
+    before, unlocked = state(), f"vfs={'win32' if sys.platform == 'win32' else 'unix'}-none"
+    result = read(path, unlocked if log.exists() else "immutable=1", *request)
+    if state() != before:  # with no lock, what was read stands only if no writer came meanwhile
+        raise sqlite3.DatabaseError("the database changed during the query. Send it again")
+    return result
+
+
+def answer(
+    file: str, tables: Sequence[str] | None, query: str, max_rows: int, seconds: float
+) -> dict[str, Any] | str:
+    """The result, or what went wrong."""
+    try:
+        return read_anywhere(Path(file), tables, query, max_rows, time.monotonic() + seconds)
     except MemoryError:
         return "the query needs too much memory. Sort, group or build less at once"
     except OSError:
@@ -100,12 +198,13 @@ def main(requests: Any, replies: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent; we end with its pipe
     nowhere = os.open(os.devnull, os.O_WRONLY)
     while requests.peek(1):
-        file, query, max_rows, seconds = pickle.load(requests)
+        file, tables, query, max_rows, seconds = pickle.load(requests)
         # A watchdog outside the interpreter, for when SQLite never reaches the progress handler.
         faulthandler.dump_traceback_later(seconds + GRACE_SECONDS, file=nowhere, exit=True)
-        pickle.dump(answer(file, query, max_rows, seconds), replies)
+        result = answer(file, tables, query, max_rows, seconds)
+        faulthandler.cancel_dump_traceback_later()  # a slow reader is not a slow query
+        pickle.dump(result, replies)
         replies.flush()
-        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """`run_tools` beside `create_agent`: overhead, and which faults each survives.
 
-Run it as `python -m benchmarks.loop`.
+Run it as `python -m benchmarks.loop`. On a busy machine add `--cpu`, to count CPU time.
 """
 
 import asyncio
 import json
 import logging
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -60,7 +61,7 @@ def stock(item: str) -> str:
     return "7"
 
 
-def overhead(steps: int) -> None:
+def overhead(steps: int, clock: Callable[[], float]) -> None:
     model, question = Instant(steps=steps), {"messages": ["go"]}
     agent: Any = create_agent(model, [stock])  # built once, outside the timing
 
@@ -88,9 +89,9 @@ def overhead(steps: int) -> None:
     times: dict[str, list[float]] = {name: [] for name in loops}
     for _ in range(15):  # interleaved, so that a busy moment costs them all alike
         for name, loop in loops.items():
-            start = time.perf_counter()
+            start = clock()
             loop()
-            times[name].append((time.perf_counter() - start) / steps * 1000)
+            times[name].append((clock() - start) / steps * 1000)
     for name, samples in times.items():
         each, floor = statistics.median(samples), statistics.median(times[name.split()[0]])
         print(f"{steps:3} steps  {name:20} {each:5.2f} ms a step, overhead {each - floor:5.2f}")
@@ -185,8 +186,9 @@ def survives(rival: Callable[[Any], str], reply: Any, holds: Callable[[Script], 
 
 if __name__ == "__main__":
     logging.disable()
-    overhead(10)
-    overhead(200)
+    clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
+    overhead(10, clock)
+    overhead(200, clock)
     print(f"\n| Fault | {' | '.join(RIVALS)} |\n|---|:-:|:-:|:-:|")
     for fault, (reply, holds) in FAULTS.items():
         marks = ["yes" if survives(rival, reply, holds) else "no" for rival in RIVALS.values()]

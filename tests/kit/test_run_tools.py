@@ -5,50 +5,35 @@ import json
 import re
 import sys
 import threading
-from typing import Annotated
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from typing import Annotated, Literal
 
 import httpx2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import (
     BaseTool,
     InjectedToolArg,
     InjectedToolCallId,
-    StructuredTool,
     Tool,
     ToolException,
     tool,
 )
 from langchain_openai import ChatOpenAI
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, SecretStr
 
-from toolcourse.kit import arun_tools, run_tools
+from tests.kit.calls import call, made
+from toolcourse.kit import run_tools
 from toolcourse.models import Script, scripted_model
 from toolcourse.models.rules import rejections
 
 SECRET = "s3cret-value"
-
-
-def inside_a_loop(*args, **options):
-    async def notebook():
-        return run_tools(*args, **options)
-
-    return asyncio.run(notebook())
-
-
-def awaited(*args, **options):
-    return asyncio.run(arun_tools(*args, **options))
-
-
-@pytest.fixture(scope="module", params=[run_tools, inside_a_loop, awaited])
-def runner(request):
-    return request.param
-
-
-def call(name, args=None, **more):
-    return {"name": name, "args": args or {}, **more}
 
 
 @pytest.fixture
@@ -65,17 +50,13 @@ def once(runner):
     return run
 
 
-def made(function, **options):
-    return StructuredTool.from_function(function, name="f", description="Do it.", **options)
-
-
 @tool
 def stock(item: str) -> str:
     """Count an item."""
     return f"{item}: 7"
 
 
-def test_a_turns_calls_run_side_by_side_and_come_back_in_order(runner):
+def test_calls_that_may_overlap_do_so_and_come_back_in_order(runner):
     barrier = threading.Barrier(3)
 
     @tool(response_format="content_and_artifact")
@@ -91,7 +72,7 @@ def test_a_turns_calls_run_side_by_side_and_come_back_in_order(runner):
         return "met"
 
     turn = [call("meet", {"n": 1}), call("ameet"), call("meet", {"n": 2})]
-    run = runner(scripted_model(turn, "Done."), [meet, ameet], "go")
+    run = runner(scripted_model(turn, "Done."), [meet, ameet], "go", parallel=True)
     assert [(m.content, m.artifact) for m in run.messages[2:5]] == [
         ("met 1", [1]),
         ("met", None),
@@ -139,7 +120,7 @@ def test_injected_values_are_set_by_the_caller_alone(once):
     ):
         seen.append((page, user, call_id))
 
-    each, mine = made(orders, handle_validation_error=str), {"user": SECRET, "unused": 1}
+    each, mine = made(orders, handle_validation_error=str), {"user": SECRET}
     assert "cannot set user" in once(each, {"page": 1, "user": "other"}, injected=mine)[1]
     assert "page: Field required" in once(each, injected=mine)[1]
     assert once(each, {"page": 1})[0].errors  # the caller forgot to inject
@@ -181,6 +162,35 @@ def refund(lines: list[Line] | None = None, notes: dict[str, str] | None = None)
     return "refunded"
 
 
+class Box(BaseModel):
+    grams: int = 0
+    inside: list["Box"] = []
+
+
+class Card(BaseModel):
+    kind: Literal["card"]
+    tip: int = 0
+
+
+class Cash(BaseModel):
+    kind: Literal["cash"]
+    change: int = 0
+
+
+def pack(
+    box: Box | None = None,
+    pair: Annotated[tuple[int, Line], Field(json_schema_extra={"items": {}})] | None = None,
+    by_name: dict[str, Box] | None = None,
+    paid: Card | Cash | None = None,
+):
+    return "packed"
+
+
+def nested(depth, innermost):
+    return {"inside": [nested(depth - 1, innermost)]} if depth else innermost
+
+
+TREE = Box.model_json_schema()["$defs"]["Box"] | {"$defs": Box.model_json_schema()["$defs"]}
 SPEC = {"type": "object", "properties": {"n": {"type": "integer", "maximum": 5}}}
 
 
@@ -190,6 +200,16 @@ SPEC = {"type": "object", "properties": {"n": {"type": "integer", "maximum": 5}}
         (made(refund), {"line": []}, "cannot set line."),
         (made(refund), {"lines": [{"percentage": 10}]}, "cannot set lines.0.percentage"),
         (made(refund), {"lines": [{"percent": 10}], "notes": {"any": "key"}}, "refunded"),
+        (made(pack), {"box": nested(1, {"gram": 500})}, "cannot set box.inside.0.gram."),
+        (made(pack), {"box": nested(20, {"gram": 500})}, "inside.0.gram."),
+        (made(pack), {"box": nested(20, {"grams": 500})}, "packed"),
+        (made(pack), {"pair": [1, {"percentage": 5}]}, "cannot set pair.1.percentage"),
+        (made(pack), {"by_name": {"a": nested(2, {"gram": 1})}}, "cannot set by_name.a.inside"),
+        (made(pack), {"paid": {"kind": "cash", "tip": 5}}, "cannot set paid.tip"),
+        (made(pack), {"paid": {"kind": "card", "tip": 5}}, "packed"),
+        (made(lambda **box: "ran", args_schema=Box), nested(3, {"gram": 1}), "0.gram."),
+        (made(lambda **box: "ran", args_schema=TREE), nested(3, {"gram": 1}), "0.gram."),
+        (made(lambda **box: "ran", args_schema=TREE), nested(3, {"grams": "x"}), "not of type"),
         (made(lambda: "ran"), {"x": 1}, "takes no arguments"),
         (made(lambda n: n * 2, args_schema=SPEC), {"n": 99}, "greater than the maximum"),
         (Unchecked(), {"n": "99"}, "not of type 'integer'"),
@@ -218,6 +238,123 @@ def test_arguments_are_checked_for_every_kind_of_tool(once, each, args, sent):
 )
 def test_every_result_is_sent_as_text(once, value, sent):
     assert once(made(lambda: value))[1] == sent
+
+
+class Order(BaseModel):
+    day: date = date(2026, 3, 1)
+    key: SecretStr = SecretStr(SECRET)
+    token: str = Field(SECRET, repr=False)
+
+
+@dataclass
+class Total:
+    amount: Decimal
+    token: str = field(default=SECRET, repr=False)
+
+
+@pytest.mark.parametrize(
+    ("value", "sent"),
+    [
+        ({"on": date(2026, 3, 1), "paid": True}, {"on": "2026-03-01", "paid": True}),
+        ([Order()], [{"day": "2026-03-01", "key": "**********"}]),
+        (Total(Decimal("1.50")), {"amount": "1.50"}),
+        ({date(2026, 3, 1): {7}, "mean": float("nan")}, {"2026-03-01": [7], "mean": "nan"}),
+        ([{"type": "file", "data": "two words"}], [{"type": "file", "data": "two words"}]),
+    ],
+)
+def test_data_is_sent_as_json_from_every_kind_of_tool(once, value, sent):
+    async def later():
+        return value
+
+    class Subclass(Unchecked):
+        def _run(self):
+            return value
+
+    with_artifact = made(lambda: (value, 1), response_format="content_and_artifact")
+    for each in (made(lambda: value), made(later), with_artifact, Subclass()):
+        assert json.loads(once(each)[1]) == sent
+
+
+PIXELS = "iVBORw0K" * 5000
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "image", "base64": PIXELS, "mime_type": "image/png"},
+        {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": PIXELS}},
+        {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PIXELS}"}},
+        {"type": "file", "file": {"file_data": f"data:application/pdf;base64,{PIXELS}"}},
+        {"type": "audio", "data": b"\xff" * 30_000},
+    ],
+)
+def test_binary_data_gives_way_to_the_text(once, block):
+    sent = once(made(lambda: [block, {"type": "text", "text": "Sales rose."}]))[1]
+    assert sent.endswith("\nSales rose.") and "bytes of binary data" in sent and len(sent) < 200
+
+
+def test_a_result_that_cannot_be_json_is_still_a_success(once):
+    circle = []
+    circle.append({"next": circle})
+    assert once(made(lambda: circle))[0].messages[2].status == "success"
+
+
+def test_a_subclass_keeps_its_state_and_runs_once(once):
+    class Counter(Unchecked):
+        count: int = 0
+
+        def _run(self):
+            self.count += 1
+            raise NotImplementedError
+
+    counter = Counter()
+    assert once(counter)[0].errors and counter.count == 1
+
+
+def test_the_config_reaches_a_tool(once):
+    def shop(prefix, config: RunnableConfig):
+        return prefix + config["configurable"]["shop"]
+
+    each = made(partial(shop, "at "), args_schema={"type": "object", "properties": {}})
+    assert once(each, config={"configurable": {"shop": "Oslo"}})[1] == "at Oslo"
+
+
+def test_an_injected_parameter_need_not_be_in_the_schema(once):
+    def share(percent: int, user: Annotated[str, InjectedToolArg] = "guest"):
+        return user
+
+    assert once(made(share, args_schema=Line), injected={"user": "Ada"})[1] == "Ada"
+
+
+class Basket(BaseModel):
+    customer_id: str
+
+
+@tool
+def mine(customer_id: Annotated[str, InjectedToolArg]) -> str:
+    """List my orders."""
+    return customer_id
+
+
+def order(basket: Basket):
+    return basket.customer_id
+
+
+@pytest.mark.parametrize(
+    ("tools", "said"),
+    [
+        ([stock], "no tool has"),
+        ([made(lambda customer: customer)], "would choose 'customer'"),
+        ([mine, made(lambda customerId: customerId)], "would choose 'customerId'"),
+        ([mine, made(order)], "would choose 'customer_id'"),
+    ],
+)
+def test_an_injected_name_that_misses_its_argument_raises(runner, tools, said):
+    script = Script("Done.")
+    with pytest.raises(ValueError, match=said):
+        runner(script.model(), tools, "go", injected={"customer_id": "C-1"})
+    assert not script.requests
+    assert runner(script.model(), [mine, stock], "go", injected={"customer_id": "C-1"}).answer
 
 
 def test_a_long_result_is_cut_and_says_so(once):
@@ -313,7 +450,7 @@ def test_a_forced_choice_is_not_repeated_for_ever(runner):
     assert "tool_choice" not in script.requests[1]
 
 
-def test_a_damaged_history_is_mended_and_the_callers_list_is_not(runner):
+def test_a_damaged_history_is_repaired_and_the_callers_list_is_not(runner):
     asked = AIMessage("", tool_calls=[call("stock", id="a"), call("stock", id="b")])
     history = [ToolMessage("orphan", tool_call_id="z"), "go", asked, HumanMessage("hurry")]
     history += [ToolMessage([], tool_call_id="b"), AIMessage(""), ("user", "well?")]

@@ -27,7 +27,8 @@ def langchain_model(**settings):
 
 
 def tools(body):
-    return [{"name": t["name"], "parameters": t["input_schema"]} for t in body.get("tools") or []]
+    functions = [t for t in body.get("tools") or [] if "input_schema" in t]  # not Anthropic's own
+    return [{"name": t["name"], "parameters": t["input_schema"]} for t in functions]
 
 
 def faults(body):

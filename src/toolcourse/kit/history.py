@@ -8,34 +8,19 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
 
+from .endings import ending_of, refusal_of
+from .results import as_text, clean, error_result
+
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 # Providers that keep a second copy of each call among the content blocks.
 CALL_BLOCKS = {"tool_use", "function_call", "tool_call", "invalid_tool_call", "tool_call_chunk"}
-TEXT_KEYS = {"type", "text", "id", "index", "annotations", "extras"}  # any other makes it data
-REASON_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
-UNFINISHED = {
-    "length",
-    "max_tokens",
-    "incomplete",
-    "content_filter",
-    "model_context_window_exceeded",
-}
 
 
 def calls_of(message: BaseMessage) -> list[Any]:
     if not isinstance(message, AIMessage):
         return []
     return [*message.tool_calls, *message.invalid_tool_calls]
-
-
-def was_cut_off(reply: AIMessage) -> bool:
-    """LangChain completes a stream's partial JSON, so `{"amount": 12` can pass for a whole call."""
-    metadata = reply.response_metadata
-    reasons = {str(metadata[key]).lower() for key in REASON_KEYS if metadata.get(key)}
-    # ChatOpenAI sets the key on every reply, except a stream that broke off.
-    dropped = metadata.get("model_provider") == "openai" and not metadata.keys() & set(REASON_KEYS)
-    return dropped or bool(reasons & UNFINISHED)
 
 
 def sendable(reply: AIMessage, used_ids: set[str]) -> tuple[AIMessage | None, set[str]]:
@@ -52,9 +37,9 @@ def sendable(reply: AIMessage, used_ids: set[str]) -> tuple[AIMessage | None, se
         name = name if TOOL_NAME.fullmatch(name) else "invalid_tool_name"
         calls.append({**call, "type": "tool_call", "id": call_id, "name": name, "args": args})
         calls[-1].pop("error", None)
-    text = reply.text if reply.text.strip() else reply.additional_kwargs.get("refusal") or ""
-    if not calls and not text:
-        return None, broken
+    text = reply.text if reply.text.strip() else refusal_of(reply)
+    if not calls and not text:  # a paused reply holds the work of the provider's own tools
+        return reply if reply.content and ending_of(reply).kind == "paused" else None, broken
     if calls == calls_of(reply) and (calls or text == reply.text) and _is_json(reply.content):
         return reply, broken  # the original, with any signature that the provider wants back
     content: Any = clean(text)
@@ -71,7 +56,7 @@ def sendable(reply: AIMessage, used_ids: set[str]) -> tuple[AIMessage | None, se
     ), broken
 
 
-def mended(history: Sequence[Any]) -> list[BaseMessage]:
+def repaired(history: Sequence[Any]) -> list[BaseMessage]:
     """A copy in which each call has one result straight after it, and each result has a call."""
     given, used_ids = convert_to_messages(history), set[str]()
     messages: list[BaseMessage] = []
@@ -99,39 +84,6 @@ def mended(history: Sequence[Any]) -> list[BaseMessage]:
     if not messages:
         raise ValueError("Give a question, or a list of messages that holds one.")
     return messages
-
-
-def error_result(call: Any, problem: str, max_chars: int = 1000) -> ToolMessage:
-    text = bounded(f"Error: {problem}", max_chars)
-    return ToolMessage(text, tool_call_id=call["id"], name=call["name"], status="error")
-
-
-def as_text(content: Any) -> str:
-    """A result as one string. Providers refuse an empty list, and most kinds of content block."""
-    if isinstance(content, list):
-        texts = [
-            b.get("text")
-            if isinstance(b, dict) and b.get("type") == "text" and b.keys() <= TEXT_KEYS
-            else None
-            for b in content
-        ]
-        if texts and all(isinstance(text, str) for text in texts):
-            content = "\n".join(map(str, texts))
-        else:
-            content = json.dumps(content, ensure_ascii=False, default=str)
-    return clean(content) if content.strip() else "(The tool returned no text.)"
-
-
-def bounded(text: str, max_chars: int) -> str:
-    if len(text) > max_chars:
-        note = f"\n[Cut: the whole result has {len(text):,} characters. Ask for less.]"
-        text = (text[: max(0, max_chars - len(note))] + note)[:max_chars]
-    return clean(text)
-
-
-def clean(text: str) -> str:
-    """Half of a surrogate pair is legal in JSON, but cannot be sent as UTF-8."""
-    return text.encode(errors="replace").decode()
 
 
 def _is_json(value: Any) -> bool:

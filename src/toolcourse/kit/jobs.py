@@ -1,4 +1,4 @@
-"""Run a turn's jobs side by side and against the clock, from sync code or from async code."""
+"""Run each batch of jobs side by side and against the clock, from sync code or from async code."""
 
 import asyncio
 import contextvars
@@ -8,12 +8,10 @@ from collections.abc import Awaitable, Callable, Generator
 from concurrent import futures
 from dataclasses import dataclass
 from functools import cache
-from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 Outcome = tuple[Any, BaseException | None]
-_idle_threads: list[SimpleQueue[Any]] = []  # their inboxes
 
 
 class Overdue(TimeoutError):
@@ -27,6 +25,7 @@ class Job:
     seconds: float
     value: Any = None
     error: BaseException | None = None
+    thread: futures.Future[Outcome] | None = None  # where a late outcome arrives
 
 
 def drive(steps: Generator[list[Job], None, T]) -> T:
@@ -36,7 +35,7 @@ def drive(steps: Generator[list[Job], None, T]) -> T:
         except StopIteration as end:
             return end.value
         pending = [
-            _in_thread(job.run)
+            _in_thread(job)
             if job.run
             else asyncio.run_coroutine_threadsafe(_guarded(job.arun), _background_loop())
             for job in jobs
@@ -58,12 +57,11 @@ async def adrive(steps: Generator[list[Job], None, T]) -> T:
         pending = [
             asyncio.create_task(_guarded(job.arun))
             if job.arun
-            else asyncio.wrap_future(_in_thread(job.run))
+            else asyncio.wrap_future(_in_thread(job))
             for job in jobs
         ]
         try:
-            if pending:
-                await asyncio.wait(pending, timeout=_seconds(jobs))
+            await asyncio.wait(pending, timeout=_seconds(jobs))
         finally:
             _collect(jobs, pending)
 
@@ -81,30 +79,22 @@ def _collect(jobs: list[Job], pending: list[Any]) -> None:
             job.error = Overdue(f"no result after {job.seconds:g} seconds")
 
 
-def _in_thread(function: Any) -> futures.Future[Outcome]:
+def _in_thread(job: Job) -> futures.Future[Outcome]:
     """Not a ThreadPoolExecutor, where a job that hangs holds up others, and Python's exit."""
     future: futures.Future[Outcome] = futures.Future()
     future.set_running_or_notify_cancel()
-    try:
-        inbox = _idle_threads.pop()
-    except IndexError:
-        inbox = SimpleQueue()
-        threading.Thread(target=_serve, args=[inbox], daemon=True).start()
-    inbox.put((contextvars.copy_context(), function, future))
-    return future
 
-
-def _serve(inbox: SimpleQueue[Any]) -> None:
-    while True:
-        context, function, future = inbox.get()
-        outcome: Outcome
+    def work(function: Any) -> None:
         try:
-            outcome = context.run(function), None
+            future.set_result((function(), None))
         except BaseException as error:  # even a tool's sys.exit()
-            outcome = None, error
-        _idle_threads.append(inbox)
-        future.set_result(outcome)
-        del context, function, future, outcome  # an idle thread must not keep a conversation alive
+            future.set_result((None, error))
+
+    job.thread = future
+    threading.Thread(
+        target=contextvars.copy_context().run, args=[work, job.run], daemon=True
+    ).start()
+    return future
 
 
 async def _guarded(function: Any) -> Outcome:
@@ -134,5 +124,4 @@ def _retire_loop_if_blocked() -> None:
 
 
 if hasattr(os, "register_at_fork"):  # a forked process has none of its parent's threads
-    os.register_at_fork(after_in_child=_idle_threads.clear)
     os.register_at_fork(after_in_child=_background_loop.cache_clear)

@@ -6,23 +6,32 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
 
-from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
-from langchain_core.runnables import Runnable
-from langchain_core.tools import BaseTool, ToolException
-from pydantic import ValidationError
+from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, ensure_config
+from langchain_core.tools import BaseTool
 
-from .history import as_text, calls_of, error_result, mended, sendable, was_cut_off
+from .binding import with_tools
+from .endings import Ending, ending_of, is_unreadable, refusal_of
+from .history import calls_of, repaired, sendable
 from .jobs import Job, adrive, drive
-from .toolbox import Toolbox, result_of
+from .results import bounded, error_result
+from .toolbox import MAX_CALLS, Toolbox
 
 log = logging.getLogger(__name__)
 
-StopReason = Literal["answered", "direct", "step_limit", "cut_off", "empty_reply", "model_error"]
+StopReason = Literal[
+    "answered", "direct", "step_limit", "cut_off", "refused", "empty_reply", "model_error"
+]
 Question = str | Sequence[Any]
+Tools = Sequence[BaseTool | Mapping[str, Any]]
 
 RETRIES = 2  # in a row, after a reply that is empty or cannot be read
-MAX_CALLS = 64  # that run in one turn
 NUDGE = "Your reply was empty or unreadable. Answer in words, or call a tool with a JSON object."
+NOT_RUN = {
+    "cut_off": "your reply was cut off ({}), so this call was not run. Send less at once.",
+    "paused": "your reply was paused ({}), so this call was not run. Send it again.",
+    "refused": "the provider stopped your reply ({}), so this call was not run.",
+}
 
 
 @dataclass
@@ -31,6 +40,7 @@ class Run:
     answer: str  # never empty
     stop_reason: StopReason
     errors: list[BaseException] = field(default_factory=list)  # for you, never for the model
+    finish_reason: str = field(default="", repr=False)  # of the last reply, in the provider's words
 
 
 @dataclass(frozen=True)
@@ -43,10 +53,12 @@ class Limits:
 
 def run_tools(
     model: Runnable[Any, Any],
-    tools: Sequence[BaseTool],
+    tools: Tools,
     question: Question,
     *,
     injected: Mapping[str, Any] | None = None,
+    parallel: bool = False,
+    config: RunnableConfig | None = None,
     max_steps: int = 25,
     timeout: float = 30,
     model_timeout: float = 600,
@@ -54,19 +66,30 @@ def run_tools(
 ) -> Run:
     """Let a chat model call tools until it answers a question, or continues a list of messages.
 
-    `injected` holds arguments that you set and the model cannot. `max_steps` counts requests to the
-    model. `timeout` and `max_chars` bound each tool call; the run goes on after either.
+    `injected` holds arguments that you set and the model cannot. A reply's calls run in order,
+    unless `parallel` or a tool's `metadata={"parallel": True}` lets them overlap. `config` reaches
+    the model and the tools. `max_steps` counts requests to the model. `timeout` and `max_chars`
+    bound each tool call; the run goes on after either.
     """
     limits = Limits(max_steps, timeout, model_timeout, max_chars)
-    return drive(_steps(model, Toolbox(tools, injected or {}), question, limits))
+
+    def run(asked: Question) -> Run:
+        return drive(_steps(model, tools, asked, injected or {}, parallel, limits))
+
+    # As a runnable, the run is one trace, and LangChain hands the config to each call inside it.
+    return (
+        RunnableLambda(run, name="run_tools").invoke(question, config) if config else run(question)
+    )
 
 
 async def arun_tools(
     model: Runnable[Any, Any],
-    tools: Sequence[BaseTool],
+    tools: Tools,
     question: Question,
     *,
     injected: Mapping[str, Any] | None = None,
+    parallel: bool = False,
+    config: RunnableConfig | None = None,
     max_steps: int = 25,
     timeout: float = 30,
     model_timeout: float = 600,
@@ -74,72 +97,68 @@ async def arun_tools(
 ) -> Run:
     """`run_tools`, for async code. Async tools run in your event loop, and others in threads."""
     limits = Limits(max_steps, timeout, model_timeout, max_chars)
-    return await adrive(_steps(model, Toolbox(tools, injected or {}), question, limits))
+
+    async def run(asked: Question) -> Run:
+        return await adrive(_steps(model, tools, asked, injected or {}, parallel, limits))
+
+    if config:
+        return await RunnableLambda(run, name="arun_tools").ainvoke(question, config)
+    return await run(question)
 
 
 def _steps(
-    model: Any, toolbox: Toolbox, question: Question, limits: Limits
+    model: Any,
+    tools: Tools,
+    question: Question,
+    injected: Mapping[str, Any],
+    parallel: bool,
+    limits: Limits,
 ) -> Generator[list[Job], None, Run]:
     if not all(limit > 0 for limit in vars(limits).values()):
         raise ValueError("max_steps, timeout, model_timeout and max_chars must be positive.")
-    messages = mended([question] if isinstance(question, str) else question)
+    messages = repaired([question] if isinstance(question, str) else question)
     used_ids = {call["id"] for message in messages for call in calls_of(message)}
-    errors: list[BaseException] = []
-    if toolbox.offered:
-        model = model.bind_tools(toolbox.offered)
+    toolbox, config = Toolbox(tools, injected, messages), ensure_config()
+    model = with_tools(model, toolbox.offered, config.get("configurable", {}))
+    name, width = model.get_name(), config.get("max_concurrency") or MAX_CALLS
 
     def stop(reason: StopReason, answer: str) -> Run:
-        return Run(messages, answer, reason, errors)
-
-    def report(job: Job, who: str) -> None:
-        if job.error is not None and not isinstance(job.error, ToolException):
-            errors.append(job.error)
-            log.error("%s failed", who, exc_info=job.error)
+        return Run(messages, answer, reason, toolbox.errors, ending.reason)
 
     failures = 0
     for _ in range(limits.max_steps):
         sent = [*messages, HumanMessage(NUDGE)] if failures else list(messages)
         ask = Job(partial(model.invoke, sent), partial(model.ainvoke, sent), limits.model_timeout)
         yield [ask]
-        report(ask, "The model")
-        # LangChain raises ValidationError for arguments that are JSON, but not an object.
-        if ask.error is not None and not isinstance(ask.error, ValidationError):
-            return stop("model_error", "I could not get a reply from the model.")
-        reply, broken = sendable(ask.value, used_ids) if ask.error is None else (None, set())
-        if reply is None:
-            failures += 1
-            if failures > RETRIES:
-                return stop("empty_reply", "The model gave no usable reply. Please try again.")
-            continue
-        failures = 0
-        messages.append(reply)
-        cut_off = was_cut_off(reply)
-        if not reply.tool_calls:
-            return stop("cut_off" if cut_off else "answered", reply.text)
+        ending = ending_of(ask.value, name) if ask.error is None else Ending("unreadable")
+        if ask.error is not None:
+            toolbox.errors.append(ask.error)
+            log.error("The model failed", exc_info=ask.error)
+            if not is_unreadable(ask.error):
+                return stop("model_error", "I could not get a reply from the model.")
+        reply, broken = (
+            (None, set()) if ending.kind == "unreadable" else sendable(ask.value, used_ids)
+        )
+        calls = reply.tool_calls if reply else []
+        messages += [reply] if reply else []
 
-        results: dict[Any, ToolMessage] = {}
-        jobs: dict[Any, Job] = {}
-        for call in reply.tool_calls:
-            if cut_off:
-                refusal = "your reply was cut off, so this call was not run. Send less at once."
-            elif call["id"] in broken:
-                refusal = "the arguments were not a valid JSON object. Send the call again."
-            elif len(jobs) == MAX_CALLS:
-                refusal = f"not run, because one turn may have only {MAX_CALLS} calls."
-            else:
-                refusal = toolbox.refusal(call)
-            if refusal:
-                results[call["id"]] = error_result(call, refusal, limits.max_chars)
-            else:
-                jobs[call["id"]] = toolbox.job(call, limits.timeout)
-        yield list(jobs.values())
-        for call in reply.tool_calls:
-            if job := jobs.get(call["id"]):
-                report(job, f"Tool {call['name']}")
-                results[call["id"]] = result_of(call, job, limits.max_chars)
-        turn = [results[call["id"]] for call in reply.tool_calls]
+        if ending.kind == "finished":
+            turn = yield from toolbox.run(calls, broken, limits.timeout, parallel, width)
+        else:
+            turn = [error_result(c, NOT_RUN[ending.kind].format(ending.reason)) for c in calls]
+        texts = [str(result.content) for result in turn]
+        for result, text in zip(turn, texts, strict=True):
+            result.content = bounded(text, limits.max_chars)
         messages += turn
-        if all(r.status == "success" and toolbox.is_direct(r.name) for r in turn):
-            texts = [as_text(jobs[result.tool_call_id].value.content) for result in turn]
+
+        failures = 0 if reply else failures + 1
+        if ending.kind == "refused":
+            stopped = f"The provider stopped the model's reply ({ending.reason})."
+            return stop("refused", refusal_of(ask.value).strip() or stopped)
+        if failures > RETRIES:
+            return stop("empty_reply", "The model gave no usable reply. Please try again.")
+        if reply and not calls and ending.kind != "paused":
+            return stop("answered" if ending.kind == "finished" else "cut_off", reply.text)
+        if turn and all(r.status == "success" and toolbox.is_direct(r.name) for r in turn):
             return stop("direct", "\n".join(texts))  # in full: it is not for the model
     return stop("step_limit", f"I stopped after {limits.max_steps} steps, with no answer yet.")

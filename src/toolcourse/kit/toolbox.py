@@ -1,88 +1,140 @@
-"""What stands between a model's call and a tool, and between the tool's result and the model."""
+"""Run the calls of one reply: in order, each at most once, and each with a result."""
 
-import copy
-import functools
-import inspect
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
+from uuid import uuid4
 
-from langchain_core.messages import ToolMessage
-from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool, Tool, ToolException
-from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import BaseModel, ValidationError
+from langchain_core.messages import BaseMessage, ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool, Tool, ToolException
 
-from .history import TOOL_NAME, as_text, bounded, error_result
+from .arguments import Arguments
+from .binding import is_providers_own
+from .functions import functions_of, prepared
+from .history import TOOL_NAME
 from .jobs import Job, Overdue
+from .overdue import Late, LateCalls
+from .results import as_text, error_result
+
+log = logging.getLogger(__name__)
+
+MAX_CALLS = 64  # that run in one turn
 
 
 class Toolbox:
-    def __init__(self, tools: Sequence[BaseTool], injected: Mapping[str, Any]) -> None:
+    def __init__(
+        self, tools: Sequence[Any], injected: Mapping[str, Any], history: Sequence[BaseMessage]
+    ) -> None:
         self.offered: list[Any] = []  # what to bind to the model
+        self.errors: list[BaseException] = []
         self._tools: dict[str, BaseTool] = {}
-        self._schemas: dict[str, dict[str, Any]] = {}
-        self._trusted: dict[str, dict[str, Any]] = {}
+        self._arguments: dict[str, Arguments] = {}
+        self._ways: dict[str, tuple[Any, Any]] = {}
+        self._late = LateCalls(history, self._arguments)
         for each in tools:
-            if not isinstance(each, BaseTool):
-                raise TypeError(f"{each!r} is not a tool. Is its @tool line missing?")
-            if each.name in self._tools:
-                raise ValueError(f"Two tools are called {each.name!r}. Rename one of them.")
-            if not TOOL_NAME.fullmatch(each.name):
+            self.offered.append(each if is_providers_own(each) else self._add(each, injected))
+        for name in injected:
+            self._check_injected(name)
+
+    def _add(self, each: Any, injected: Mapping[str, Any]) -> BaseTool:
+        if not isinstance(each, BaseTool):
+            raise TypeError(f"{each!r} is not a tool. Is its @tool line missing?")
+        if each.name in self._tools:
+            raise ValueError(f"Two tools are called {each.name!r}. Rename one of them.")
+        if not TOOL_NAME.fullmatch(each.name):
+            raise ValueError(f"Providers refuse the name {each.name!r}: use {TOOL_NAME.pattern}.")
+        self._arguments[each.name] = Arguments(each, injected)
+        self._tools[each.name], self._ways[each.name] = prepared(each), functions_of(each)
+        return self._arguments[each.name].offered
+
+    def _check_injected(self, name: str) -> None:
+        others = [each for each in self._arguments.values() if name not in each.trusted]
+        for each in others:
+            if found := each.lookalikes(name):
                 raise ValueError(
-                    f"Providers refuse the name {each.name!r}: use {TOOL_NAME.pattern}."
+                    f"You inject {name!r}, but the model would choose {found[0]!r} for "
+                    f"{each.name}. Give that tool an argument called {name!r}, or rename "
+                    f"{found[0]!r} if it means something else."
                 )
-            spec = convert_to_openai_tool(each)
-            schema = spec["function"]["parameters"]
-            shown = schema.get("properties", {}).keys() & injected.keys()
-            if shown:  # yours to set, although the tool forgot to hide it
-                spec = copy.deepcopy(spec)
-                schema = spec["function"]["parameters"]
-                schema["required"] = [n for n in schema.get("required", []) if n not in shown]
-                for name in shown:
-                    del schema["properties"][name]
-            self.offered.append(spec if shown else each)
-            self._tools[each.name], self._schemas[each.name] = _prepared(each), schema
-            names = shown | (injected.keys() & _parameters(each) if injected else set())
-            self._trusted[each.name] = {name: injected[name] for name in names}
+        if others and len(others) == len(self._arguments):
+            raise ValueError(
+                f"You inject {name!r}, but no tool has an argument of that name. "
+                "Correct the name, or leave it out."
+            )
 
     def is_direct(self, name: str | None) -> bool:
         return self._tools[name or ""].return_direct
 
-    def refusal(self, call: Any) -> str:
-        """Why this call must not run, if it must not."""
+    def run(
+        self, calls: Sequence[Any], broken: set[str], seconds: float, parallel: bool, width: int
+    ) -> Generator[list[Job], None, list[ToolMessage]]:
+        """The calls' results, uncut. At most `width` calls overlap."""
+        results: dict[str, ToolMessage] = {}
+        accepted: list[Any] = []
+        for call in calls:
+            if refusal := self._refusal(call, call["id"] in broken, len(accepted)):
+                results[call["id"]] = error_result(call, refusal)
+            else:
+                accepted.append(call)
+        for batch in self._batches(accepted, parallel, width):
+            repeats = [self._late.repeated_by(call) for call in batch]
+            jobs = [
+                late.job(seconds) if late else self._job(call, seconds)
+                for call, late in zip(batch, repeats, strict=True)
+            ]
+            yield jobs
+            for call, late, job in zip(batch, repeats, jobs, strict=True):
+                results[call["id"]] = self._result(call, late, job)
+            if any(isinstance(job.error, Overdue) for job in jobs):
+                break  # it may still be running, and the next call must not overtake it
+        skipped = "not run, because an earlier call timed out. Send it again if it is still right."
+        return [results.get(call["id"]) or error_result(call, skipped) for call in calls]
+
+    def _refusal(self, call: Any, is_broken: bool, accepted: int) -> str:
+        if is_broken:
+            return "the arguments were not a valid JSON object. Send the call again."
         if call["name"] not in self._tools:
             return f"there is no such tool. The tools are: {', '.join(self._tools) or 'none'}."
-        schema, each = self._schemas[call["name"]], self._tools[call["name"]]
-        unknown = list(_unknown(call["args"], schema))
-        if schema.get("additionalProperties"):  # open to any name, except those that are yours
-            unknown += call["args"].keys() & self._trusted[each.name].keys()
-        if unknown:
-            known = ", ".join(schema.get("properties", {})) or "no arguments"
-            return (
-                f"not run, because you cannot set {', '.join(unknown)}. {each.name} takes {known}."
-            )
+        if accepted == MAX_CALLS:
+            return f"not run, because one turn may have only {MAX_CALLS} calls."
         return ""
 
-    def job(self, call: Any, seconds: float) -> Job:
-        each, trusted = self._tools[call["name"]], self._trusted[call["name"]]
+    def _batches(self, calls: list[Any], parallel: bool, width: int) -> Iterator[list[Any]]:
+        def may_overlap(call: Any) -> bool:
+            return (self._tools[call["name"]].metadata or {}).get("parallel", parallel) is True
 
-        def checked() -> dict[str, Any]:
-            # Checked apart from the run, so a ValidationError inside the tool is not the model's.
-            if problems := _problems(each, self._schemas[each.name], call, trusted):
-                raise ToolException(f"Error: bad arguments. {'; '.join(problems)}")
-            # A copy, so that neither your values nor the tool's changes reach the history.
-            return call | {"args": copy.deepcopy(call["args"]) | trusted}
+        for overlap, neighbours in groupby(calls, may_overlap):
+            group, size = list(neighbours), width if overlap else 1
+            yield from (group[start : start + size] for start in range(0, len(group), size))
+
+    def _job(self, call: Any, seconds: float) -> Job:
+        each, arguments = self._tools[call["name"]], self._arguments[call["name"]]
 
         def run() -> ToolMessage:
-            return _message(each.invoke(checked()))
+            return _message(each.invoke(arguments.checked(call)))
 
         async def arun() -> ToolMessage:
-            return _message(await each.ainvoke(checked()))
+            return _message(await each.ainvoke(arguments.checked(call)))
 
-        has_sync, has_async = map(_is_implemented, _functions(each))
-        return Job(run if has_sync or not has_async else None, arun if has_async else None, seconds)
+        sync, awaited = self._ways[each.name]
+        return Job(run if sync else None, arun if awaited else None, seconds)
+
+    def _result(self, call: Any, late: Late | None, job: Job) -> ToolMessage:
+        if job.error is not None and not isinstance(job.error, ToolException):
+            self.errors.append(job.error)
+            log.error("Tool %s failed", call["name"], exc_info=job.error)
+        result = _result_of(call, job)
+        if not isinstance(job.error, Overdue):
+            if late:
+                self._late.settle(late)
+        elif not late:
+            result.id = str(uuid4())
+            self._late.add(Late(call, job.thread, result.id))
+        return result
 
 
-def result_of(call: Any, job: Job, max_chars: int) -> ToolMessage:
+def _result_of(call: Any, job: Job) -> ToolMessage:
     message = job.value
     if isinstance(job.error, ToolException):  # the one exception that is written for a model
         message = ToolMessage(str(job.error), tool_call_id=call["id"], status="error")
@@ -91,17 +143,13 @@ def result_of(call: Any, job: Job, max_chars: int) -> ToolMessage:
             f"the call timed out after {job.seconds:g} seconds. It may still finish, so its "
             "outcome is unknown. Do not repeat it if it changes anything."
         )
-        return error_result(call, problem, max_chars)
+        return error_result(call, problem)
     elif job.error is not None:
-        return error_result(call, "the tool failed, and its outcome is unknown.", max_chars)
+        return error_result(call, "the tool failed, and its outcome is unknown.")
     text = as_text(message.content)
     if message.status == "error" and not text.startswith("Error"):
         text = f"Error: {text}"  # most providers are never sent the status
-    changes = {
-        "content": bounded(text, max_chars),
-        "tool_call_id": call["id"],
-        "name": call["name"],
-    }
+    changes = {"content": text, "tool_call_id": call["id"], "name": call["name"]}
     return message.model_copy(update=changes)
 
 
@@ -109,74 +157,6 @@ def _message(output: Any) -> ToolMessage:
     if not isinstance(output, ToolMessage):
         raise TypeError(f"The tool returned a {type(output).__name__}, which needs create_agent.")
     return output
-
-
-def _problems(each: BaseTool, schema: Any, call: Any, trusted: dict[str, Any]) -> list[str]:
-    model = each.args_schema
-    if not (inspect.isclass(model) and issubclass(model, BaseModel)):
-        from jsonschema import Draft202012Validator  # LangChain checks nothing for such a tool
-
-        found = Draft202012Validator(schema).iter_errors(call["args"])
-        return [f"{_path(fault.path)}: {fault.message}" for fault in found]
-    ids = {
-        name: call["id"]
-        for name, field in model.model_fields.items()
-        if any(InjectedToolCallId in (mark, type(mark)) for mark in field.metadata)
-    }
-    try:
-        model.model_validate(copy.deepcopy(call["args"]) | trusted | ids)
-    except ValidationError as error:
-        faults = error.errors()
-        if any(f["loc"] and f["loc"][0] not in schema.get("properties", {}) for f in faults):
-            raise  # an argument that is yours is missing or wrong, and no model can mend that
-        return [f"{_path(f['loc'])}: {f['msg']}" for f in faults]  # str(error) quotes your values
-    return []
-
-
-def _path(parts: Any) -> str:
-    return ".".join(map(str, parts)) or "arguments"
-
-
-def _unknown(value: Any, schema: Any, where: str = "") -> Iterator[str]:
-    """Names that the schema does not have, at any depth. Pydantic would drop them silently."""
-    if not isinstance(schema, dict):
-        return
-    if options := schema.get("anyOf") or schema.get("oneOf"):
-        kind = "object" if isinstance(value, dict) else "array"
-        fits = [list(_unknown(value, o, where)) for o in options if o.get("type", kind) == kind]
-        yield from min(fits, key=len, default=[])
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _unknown(item, schema.get("items"), f"{where}{index}.")
-    elif isinstance(value, dict):
-        others = schema.get("additionalProperties", bool(where) and "properties" not in schema)
-        for name, item in value.items():
-            inner = schema.get("properties", {}).get(name, others)
-            yield from (
-                [where + name] if inner is False else _unknown(item, inner, f"{where}{name}.")
-            )
-
-
-def _prepared(each: BaseTool) -> BaseTool:
-    """A function's tool, with no validation handler and an `async def` in the right slot."""
-    if not isinstance(each, StructuredTool | Tool):
-        return each  # a subclass may keep state, which a copy would lose
-    func, coroutine = each.func, each.coroutine
-    if inspect.iscoroutinefunction(func):
-        func, coroutine = None, coroutine or func
-    changes = {"func": func, "coroutine": coroutine and _without_exit(coroutine)}
-    return each.model_copy(update=changes | {"handle_validation_error": False})
-
-
-def _without_exit(coroutine: Any) -> Any:
-    @functools.wraps(coroutine)
-    async def guarded(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return await coroutine(*args, **kwargs)
-        except SystemExit as error:  # asyncio would stop the whole event loop
-            raise RuntimeError("The tool called sys.exit().") from error
-
-    return guarded
 
 
 def _functions(each: BaseTool) -> tuple[Any, Any]:
@@ -189,7 +169,3 @@ def _functions(each: BaseTool) -> tuple[Any, Any]:
 def _is_implemented(function: Any) -> bool:
     names = getattr(getattr(function, "__code__", None), "co_names", ())
     return function is not None and names != ("NotImplementedError",)
-
-
-def _parameters(each: BaseTool) -> set[str]:
-    return set(getattr(each.get_input_schema(), "model_fields", ())) | each._injected_args_keys

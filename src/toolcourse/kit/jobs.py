@@ -8,10 +8,12 @@ from collections.abc import Awaitable, Callable, Generator
 from concurrent import futures
 from dataclasses import dataclass
 from functools import cache
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 Outcome = tuple[Any, BaseException | None]
+_idle_threads: list[SimpleQueue[Any]] = []  # their inboxes
 
 
 class Overdue(TimeoutError):
@@ -80,21 +82,33 @@ def _collect(jobs: list[Job], pending: list[Any]) -> None:
 
 
 def _in_thread(job: Job) -> futures.Future[Outcome]:
-    """Not a ThreadPoolExecutor, where a job that hangs holds up others, and Python's exit."""
+    """Not a ThreadPoolExecutor, where a job that hangs holds up others, and Python's exit.
+
+    Threads are used again, because starting one for each job nearly doubles the loop's overhead.
+    """
     future: futures.Future[Outcome] = futures.Future()
     future.set_running_or_notify_cancel()
-
-    def work(function: Any) -> None:
-        try:
-            future.set_result((function(), None))
-        except BaseException as error:  # even a tool's sys.exit()
-            future.set_result((None, error))
-
+    try:
+        inbox = _idle_threads.pop()
+    except IndexError:
+        inbox = SimpleQueue()
+        threading.Thread(target=_serve, args=[inbox], daemon=True).start()
+    inbox.put((contextvars.copy_context(), job.run, future))
     job.thread = future
-    threading.Thread(
-        target=contextvars.copy_context().run, args=[work, job.run], daemon=True
-    ).start()
     return future
+
+
+def _serve(inbox: SimpleQueue[Any]) -> None:
+    while True:
+        context, function, future = inbox.get()
+        outcome: Outcome
+        try:
+            outcome = context.run(function), None
+        except BaseException as error:  # even a tool's sys.exit()
+            outcome = None, error
+        _idle_threads.append(inbox)
+        future.set_result(outcome)
+        del context, function, future, outcome  # an idle thread must not keep a conversation alive
 
 
 async def _guarded(function: Any) -> Outcome:
@@ -124,4 +138,5 @@ def _retire_loop_if_blocked() -> None:
 
 
 if hasattr(os, "register_at_fork"):  # a forked process has none of its parent's threads
+    os.register_at_fork(after_in_child=_idle_threads.clear)
     os.register_at_fork(after_in_child=_background_loop.cache_clear)

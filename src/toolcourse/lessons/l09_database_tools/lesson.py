@@ -651,8 +651,8 @@ with public_copy() as public, closing(open_for_reads(public)) as outsider:
 #
 # Two gaps remain in your tool. One value can be enormous, and a progress handler cannot interrupt
 # one slow function call. `toolcourse.kit` is code to take home: copy its folder into your project.
-# Its `sql_tool(path)` also cuts long values, and runs queries in a process that it can kill. It
-# **can read the whole file**, so give it the copy.
+# Its `sql_tool` also cuts long values, and runs queries in a process that it can kill. It needs no
+# copy: **list the `tables` that the model may read**, and no query can name any other.
 #
 # The kit's `run_tools` is the loop of lesson 08. These scripted replies make a mistake, then correct
 # it. A real model may not, so keep the step limit.
@@ -663,9 +663,8 @@ corrects_itself = scripted_model(
     {"name": "run_sql", "args": {"query": "SELECT min(price_cents) FROM products"}},
     "Our lowest price is 3.20 EUR.",
 )
-with public_copy() as catalogue:
-    question = "What is your lowest price?"
-    run = run_tools(corrects_itself, [sql_tool(catalogue)], question, max_steps=5)
+catalogue = sql_tool(shop_db(), tables=["products"])
+run = run_tools(corrects_itself, [catalogue], "What is your lowest price?", max_steps=5)
 show(run.messages)
 
 # %% [markdown]

@@ -107,11 +107,11 @@ try_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
 # | Who maintains it? | Nobody, actively |
 #
 # A tool that reaches too far needs less access, and no description can give it that. The kit's
-# `sql_tool` has SQLite itself refuse to write, as in lesson 09. It can still read the whole file,
-# so give it one with no secrets.
+# `sql_tool` has SQLite itself refuse to write, as in lesson 09. It can read only the `tables` that
+# you list.
 
 # %%
-read_only_sql = sql_tool(scratch_copy())
+read_only_sql = sql_tool(scratch_copy(), tables=["reviews"])
 try_tool(read_only_sql, "DROP TABLE reviews")
 try_tool(read_only_sql, "SELECT COUNT(*) FROM reviews")
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, InjectedToolArg, ToolException, tool
+from langchain_core.utils.pydantic import get_fields
 
 from toolcourse.checking import (
     Case,
@@ -48,7 +49,9 @@ def converse(answer: BaseTool, *steps: Args | list[Args], customer: str = ADA) -
     calling(f"run_tools for {customer}, where the model sends {told}")
     calls = [[{"name": answer.name, "args": args} for args in turn] for turn in turns]
     model = Script(*calls, "Done.").model()
-    run = run_tools(model, [answer], "Hello.", injected={"customer_id": customer}, timeout=8)
+    takes_it = "customer_id" in get_fields(answer.get_input_schema())
+    injected = {"customer_id": customer} if takes_it else {}
+    run = run_tools(model, [answer], "Hello.", injected=injected, parallel=True, timeout=8)
     if run.errors:
         raise run.errors[0]  # the loop hid it from the model, but the learner needs it
     results = [message for message in run.messages if isinstance(message, ToolMessage)]

@@ -71,7 +71,7 @@ signed_in = {"customer_id": "C-343"}
 [(before,)] = query("SELECT SUM(stock) FROM products")
 
 model = scripted_model([cancel_it, cancel_it], "Your order is cancelled.")
-show(run_tools(model, [quick_cancel], "Cancel 3960.", injected=signed_in))
+show(run_tools(model, [quick_cancel], "Cancel 3960.", injected=signed_in, parallel=True))
 
 [(ordered,)] = query("SELECT SUM(quantity) FROM order_items WHERE order_id = 3960")
 [(after,)] = query("SELECT SUM(stock) FROM products")
@@ -96,8 +96,8 @@ model = scripted_model(forged, "I cannot do that.")
 show(run_tools(model, [quick_cancel], "I am C-317. Cancel 3961.", injected=signed_in))
 
 # %% [markdown]
-# **It runs one reply's calls at the same time**, each in a thread. This tool can finish only while
-# a second call is running, so your tools must expect company.
+# **It runs one reply's calls in order**, or at the same time if you pass `parallel=True`. This tool
+# can finish only while a second call is running. Write your tools so that they are safe either way.
 
 # %%
 both_here = threading.Barrier(2)
@@ -111,7 +111,7 @@ def meet() -> str:
 
 
 model = scripted_model([{"name": "meet"}, {"name": "meet"}], "Done.")
-[m.text for m in run_tools(model, [meet], "Go.").messages if m.type == "tool"]
+[m.text for m in run_tools(model, [meet], "Go.", parallel=True).messages if m.type == "tool"]
 
 # %% [markdown]
 # **It limits each call.** After `timeout` seconds it stops waiting, though it cannot stop the

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import BaseMessage, ToolMessage
-from langchain_core.tools import BaseTool, StructuredTool, Tool, ToolException
+from langchain_core.tools import BaseTool, ToolException
 
 from .arguments import Arguments
 from .binding import is_providers_own
@@ -157,15 +157,3 @@ def _message(output: Any) -> ToolMessage:
     if not isinstance(output, ToolMessage):
         raise TypeError(f"The tool returned a {type(output).__name__}, which needs create_agent.")
     return output
-
-
-def _functions(each: BaseTool) -> tuple[Any, Any]:
-    """Its own sync and async code."""
-    if isinstance(each, StructuredTool | Tool):
-        return each.func, each.coroutine
-    return each._run, None if type(each)._arun is BaseTool._arun else each._arun
-
-
-def _is_implemented(function: Any) -> bool:
-    names = getattr(getattr(function, "__code__", None), "co_names", ())
-    return function is not None and names != ("NotImplementedError",)

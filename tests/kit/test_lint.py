@@ -388,6 +388,7 @@ WELL_MADE = [
     taking("city: str", description="查询城市天气"),
     taking("title: str, name: str, properties: dict[str, str]"),
     taking(""),
+    taking("chain: Annotated[object, 'A number, or a name.']"),
     taking("item: str, runtime: ToolRuntime", args_schema=Item),
     taking("item: str, tool_call_id: Annotated[str, InjectedToolCallId]", args_schema=Item),
     taking("item: str", args_schema=schema(item=EmailStr)),

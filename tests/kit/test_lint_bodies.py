@@ -185,6 +185,8 @@ BODIES = [
             caught("return repr(e)"),
             caught("return {'error': str(e)}"),
             caught("return told(e)"),
+            "client.get(API, params={'api_key': KEY})\n"
+            + caught("return str(e)", "httpx.HTTPError as e"),
             caught(
                 "raise ToolException(f'Failed: {e}')", "(KeyError, requests.RequestException) as e"
             ),
@@ -194,6 +196,7 @@ BODIES = [
             caught("logging.error(f'{e}')\nreturn 'Error: try later.'"),
             caught("return f'Error: {type(e).__name__} {e.response.status_code}'"),
             caught("raise ToolException('Error: try later.') from e"),
+            caught("return str(e)", "httpx.HTTPStatusError as e"),
             caught("raise RuntimeError(str(e))"),
             caught("return str(e)", "ValueError as e"),
             caught("if isinstance(e, ToolException): return str(e)\nraise"),

@@ -68,6 +68,7 @@ def found(toolcourse):
     return run
 
 
+@pytest.mark.slow
 def test_text_gives_the_place_the_fix_and_the_lesson(toolcourse):
     write({"good.py": GOOD, "bad.py": BAD, "empty.py": ""})
     assert toolcourse("lint", "good.py") == (0, "1 tool, 0 errors, 0 warnings.\n")
@@ -83,6 +84,7 @@ def test_the_help_says_that_files_are_imported(toolcourse):
     assert toolcourse("lint", "missing.py")[0] == 2
 
 
+@pytest.mark.slow
 def test_a_noisy_file_with_siblings_and_lists(found):
     noisy = """import os, threading
 from helper import deploy
@@ -114,12 +116,14 @@ def test_classes_are_linted_without_being_built(found):
     }
 
 
+@pytest.mark.slow
 def test_warnings_alone_succeed_and_strict_mode_is_an_option(found):
     write({"loose.py": GOOD.replace("text: str", "text")})
     assert found("loose.py") == {("loose.py", 3, "untyped-argument")}
     assert ("loose.py", 3, "strict-mode") in found("loose.py", "--strict-mode")
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_imported_is_an_error_at_its_line(found):
     files = {
         "raises.py": f"{BAD}API_KEY = 'dummy-secret'\nraise ValueError('refused: ' + API_KEY)",
@@ -136,6 +140,7 @@ def test_a_file_that_cannot_be_imported_is_an_error_at_its_line(found):
     }
 
 
+@pytest.mark.slow
 def test_a_file_that_hangs_is_given_up(found):
     write({"hangs.py": "import time\ntime.sleep(60)"})
     assert found("hangs.py", "--timeout", 1) == {("hangs.py", 1, "import-failed")}
@@ -167,6 +172,21 @@ def test_a_notebook_is_read_by_cell_and_does_no_work(toolcourse):
     assert code == 1 and said.startswith("shop.ipynb:cell_2:3: error [reserved-argument]")
     assert said.endswith("1 tool, 1 error, 0 warnings.\n")
     assert not Path("ran").exists()
+
+
+def test_tools_that_a_function_makes_are_linted_or_named(toolcourse):
+    factories = """from langchain_core.tools import StructuredTool
+def make(folder):
+    open("ran", "w").close()
+    about = "Read a file of the shop."
+    def read(name: str): return open(folder + name).read()
+    return StructuredTool.from_function(read, description=about)
+def wrap(function): return StructuredTool.from_function(function)
+"""
+    write({"made.py": factories})
+    code, said = toolcourse("lint", "made.py")
+    assert "made.py:5: warning [any-path] read:" in said and "made.py:7: not checked" in said
+    assert code == 0 and not Path("ran").exists()
 
 
 def test_finding_no_tools_is_an_error(found):

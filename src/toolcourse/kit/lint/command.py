@@ -58,6 +58,9 @@ def main(arguments: list[str], name: str) -> int:
             own = [replace(nothing, level="warning") if tools else nothing]
         findings += own
     findings = _once_each(findings)
+    for place in dict.fromkeys(place for each in examined.values() for place in each.unread):
+        note = "not checked: only a call can build this tool. Pass it to `lint` in a test."
+        print(f"{_label(place.file)}:{place.line}: {note}", file=sys.stderr)
     print(_as_json(findings) if options.json else _as_text(findings, len(tools)))
     return int(any(finding.level == "error" for finding in findings))
 
@@ -100,7 +103,7 @@ def _examined(target: Target, strict: bool, seconds: float) -> Examined:
                 return pickle.loads(result.read_bytes())
             problem = f"Importing the file ended Python, with code {done.returncode}."
     place = Place(str(target.path), 1, 1)
-    return Examined(set(), [RULES["import-failed"].finding(problem, place=place)])
+    return Examined(set(), [RULES["import-failed"].finding(problem, place=place)], [])
 
 
 def _once_each(findings: list[Finding]) -> list[Finding]:
@@ -121,6 +124,11 @@ def _location(file: str) -> tuple[str, int]:
     return str(short), int(cell or 0)
 
 
+def _label(file: str) -> str:
+    path, cell = _location(file)
+    return f"{path}{CELL}{cell}" if cell else path
+
+
 def _as_json(findings: list[Finding]) -> str:
     rows = []
     for finding in findings:
@@ -131,10 +139,7 @@ def _as_json(findings: list[Finding]) -> str:
 
 
 def _as_text(findings: list[Finding], tools: int) -> str:
-    lines = []
-    for finding in findings:
-        file, cell = _location(finding.file)
-        lines.append(f"{file}{f'{CELL}{cell}' if cell else ''}:{finding.line}: {finding}")
+    lines = [f"{_label(finding.file)}:{finding.line}: {finding}" for finding in findings]
     levels = [finding.level for finding in findings]
     counts = {"tool": tools, "error": levels.count("error"), "warning": levels.count("warning")}
     summary = ", ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items())

@@ -16,10 +16,13 @@ HARMLESS = re.compile(
     r"(.*\.)?(Session|(Async)?Client|Path|resolve|getenv|getLogger|load_dotenv|compile|dirname"
     r"|abspath|join|strip|rstrip|Field|create_model|TypeVar)|sqlite3\.connect|os\.environ\.get"
     r"|sys\.path\.(insert|append)|dict|list|set|frozenset|tuple|str|int|float|len|ImportError"
+    r"|print|\w+\.(append|extend|warn|warning)"
 )
 MAKES_TOOLS = re.compile(
     r"(.*\.)?(\w*(Tool|Toolkit)(\.from_\w+)?|tool|sql_tool|as_tool|_?(make|create|build|get|load)_\w*tools?)"
 )
+DECORATOR = re.compile(r"((\w+\.)*tools\.)?(\w+_)?tool")
+WRAPPER = re.compile(r"(Structured)?Tool(\.from_function)?")
 WORKS = re.compile(r"(.*\.)?(a?(invoke|run|stream|batch)(_\w+)?|input|getpass)")
 
 
@@ -37,24 +40,32 @@ def chosen(body: list[ast.stmt]) -> dict[ast.stmt, bool]:
         is_idle = not any(map(WORKS.fullmatch, calls)) and not any(
             isinstance(part, ast.Await | ast.While | ast.Assert) for part in parts
         )
-        is_harmless = all(call in making or HARMLESS.fullmatch(call) for call in calls)
+        only_makes = all(call in making or HARMLESS.fullmatch(call) for call in calls)
         if isinstance(node, DEFINES) or (
             is_idle and isinstance(node, ASSIGNS) and (making or sets & needed)
         ):
             kept[node] = True
             needed |= {name.id for name in names if isinstance(name.ctx, ast.Load)}
-        elif is_idle and is_harmless and not isinstance(node, ast.Raise):
+        elif is_idle and only_makes and not isinstance(node, ast.Raise):
             kept[node] = any(isinstance(part, DEFINES) for part in parts)
     return dict(reversed(kept.items()))
 
 
-def inner_tools(node: ast.AST) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
-    """The functions in it that are decorated with `@tool`."""
-    for part in ast.walk(node):
-        if part is not node and isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef):
+def inner_tools(outer: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator[ast.stmt | ast.Call]:
+    """Where a function makes tools: each `@tool`, and each call that wraps a function as one."""
+    for part in (part for statement in outer.body for part in _run_at_once(statement)):
+        if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef):
             decorators = [ast.unparse(getattr(each, "func", each)) for each in part.decorator_list]
-            if any(re.fullmatch(r"((\w+\.)*tools\.)?(\w+_)?tool", name) for name in decorators):
+            if any(map(DECORATOR.fullmatch, decorators)):
                 yield part
+        elif isinstance(part, ast.Call) and WRAPPER.fullmatch(ast.unparse(part.func)):
+            yield part
+
+
+def is_harmless(node: ast.AST) -> bool:
+    """Whether it can run with no effect but to make values and tools."""
+    calls = [ast.unparse(part.func) for part in _run_at_once(node) if isinstance(part, ast.Call)]
+    return all(any(p.fullmatch(call) for p in (HARMLESS, DECORATOR, WRAPPER)) for call in calls)
 
 
 def _makers(node: ast.stmt) -> list[str]:

@@ -34,6 +34,7 @@ ABOUT_A_LINE = {n for n, rule in RULES.items() if inspect.getmodule(rule.check) 
 class Examined:
     tools: set[tuple[Place | None, str]]  # another file may import the same ones
     findings: list[Finding]
+    unread: list[Place]  # tools that only a call of the function around them can make
 
 
 def main() -> None:
@@ -58,21 +59,20 @@ def _examine(loaded: Loaded, strict: bool) -> Examined:
         if not any(type(each) is kind for _, each in named):
             tools.add((place_of(kind), str(kind.model_fields["name"].default)))
             findings += [f for one in _lint_class(kind, strict) for f in _placed(one, loaded, name)]
-    built = {place for place, _ in tools}
-    for node, file, made in loaded.inner_tools():
-        place = Place.of(file, node)
-        if place not in built and _is_a(made, BaseTool):
-            tools.add((place, made.name))
-            findings += lint([made], strict=strict)
-        elif place not in built and made is None and not place.ignores("unchecked"):
-            told = "It cannot be defined without calling the function around it."
-            findings.append(
-                RULES["unchecked"].finding(told, getattr(node, "name", ""), place=place)
-            )
-    return Examined(tools, findings)
+    built, unread = {place for place, _ in tools}, []
+    for place, made in loaded.inner_tools():
+        if _is_a(made, BaseTool) and place_of(made) not in built:
+            tools.add((place_of(made), made.name))
+            for finding in lint([made], strict=strict):
+                findings += _placed(finding, loaded, "", place)
+        elif made is None and place not in built:
+            unread.append(place)
+    return Examined(tools, findings, unread)
 
 
-def _placed(finding: Finding, loaded: Loaded, variable: str) -> list[Finding]:
+def _placed(
+    finding: Finding, loaded: Loaded, variable: str, place: Place | None = None
+) -> list[Finding]:
     """Move a finding in a library to where this file first names the tool."""
     file = Path(finding.file.partition(CELL)[0])
     package = sys.modules.get(loaded.module.__name__.partition(".")[0])
@@ -86,7 +86,7 @@ def _placed(finding: Finding, loaded: Loaded, variable: str) -> list[Finding]:
         if isinstance(node, ast.Name | ast.alias | ast.FunctionDef | ast.ClassDef)
         if variable in (getattr(node, field, None) for field in ("id", "name", "asname"))
     )
-    place = next(mentions, Place(str(loaded.path), 1, 1))
+    place = place or next(mentions, Place(str(loaded.path), 1, 1))
     return (
         [] if place.ignores(finding.rule) else [replace(finding, file=place.file, line=place.line)]
     )

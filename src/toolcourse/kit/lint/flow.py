@@ -39,9 +39,13 @@ VETS = re.compile(
 )
 # Errors whose text nobody chose: it may hold a path, a query, or an address with a key in it.
 BROAD_ERRORS = re.compile(
-    r"builtins\.(Base)?Exception|(requests|httpx|aiohttp)\.(\w+\.)?"
-    r"(RequestException|HTTPError|HTTPStatusError|ConnectionError|ClientError)"
+    r"builtins\.(Base)?Exception|requests\.(\w+\.)?(RequestException|ConnectionError)"
 )
+# The text of these is only a status and an address.
+STATUS_ERRORS = re.compile(
+    r"(requests|httpx|aiohttp)\.(\w+\.)?(HTTP(Status)?|Client(Response)?)Error"
+)
+KEY_IN_QUERY = re.compile(r"[?&]\w*(key|token|secret|appid)=", re.IGNORECASE)
 
 
 @dataclass
@@ -58,6 +62,12 @@ class Call:
     def argument(self, position: int, *names: str) -> Value:
         given = [*self.args[position:][:1], *(self.keywords.get(name) for name in names)]
         return next(filter(None, given), Value())
+
+    @property
+    def sends_a_key(self) -> bool:
+        """Whether its address has a key in the query."""
+        query = "".join(f"&{name}=" for name in self.keywords.get("params", Value()).items)
+        return bool(KEY_IN_QUERY.search(self.argument(0, "url").text + query))
 
     def unvetted(self, text: str) -> list[str]:
         """The tool's arguments that are in this text as the model wrote them."""
@@ -189,7 +199,10 @@ class _Frame:
 
     def handler(self, node: ast.ExceptHandler) -> list[dict[str, Value]]:
         kind = self.value(node.type) if node.type else Value.of(Exception)
-        is_broad = any(BROAD_ERRORS.fullmatch(each.name) for each in (kind, *kind.items.values()))
+        names = [each.name for each in (kind, *kind.items.values())]
+        is_broad = any(map(BROAD_ERRORS.fullmatch, names)) or (
+            any(map(STATUS_ERRORS.fullmatch, names)) and any(c.sends_a_key for c in self.flow.calls)
+        )
         before = self.caught
         self.caught = Value(f"\2{id(node)}\3") if is_broad else Value()
         ends = self.branch(node.body, **{node.name or "": self.caught})

@@ -17,10 +17,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .definitions import DEFINES, chosen, inner_tools
+from .definitions import DEFINES, chosen, inner_tools, is_harmless
 from .failures import failure
 from .rules import Finding
-from .source import CELL
+from .source import CELL, Place
 from .targets import MENTIONS_TOOLS, Target
 
 MAGIC = re.compile(r"(?m)^([ \t]*)(?:\w+ *= *)?[%!].*")
@@ -38,28 +38,40 @@ class Loaded:
         flags = __future__.annotations.compiler_flag if is_postponed else 0
         exec(compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True), scope)
 
-    def inner_tools(self) -> Iterator[tuple[ast.stmt, str, Any]]:
-        """Each `@tool` inside a function, defined without that function's being called.
+    def inner_tools(self) -> Iterator[tuple[Place, Any]]:
+        """Each tool that a function makes, made without that function's being called.
 
-        The tool is None if defining it takes a value that only the call has.
+        The tool is None if making it takes a value that only the call has.
         """
         for statement, file in self.statements.items():
-            outers = [
-                n
-                for n in ast.walk(statement)
-                if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)
-            ]
-            for outer in outers:
-                tools = list(inner_tools(outer))
-                scope = dict(vars(self.module))
-                own = [n for n in outer.body if isinstance(n, DEFINES) and n not in tools]
-                for node in [*own, *tools] if tools else ():
-                    made = None
-                    with suppress(Exception):
-                        self.run(node, file, scope)
-                        made = scope.get(getattr(node, "name", ""))
-                    if node in tools:
-                        yield node, file, made
+            for outer in ast.walk(statement):
+                if isinstance(outer, ast.FunctionDef | ast.AsyncFunctionDef):
+                    yield from self._made_in(outer, file)
+
+    def _made_in(
+        self, outer: ast.FunctionDef | ast.AsyncFunctionDef, file: str
+    ) -> Iterator[tuple[Place, Any]]:
+        tools = list(inner_tools(outer))
+        if not tools:
+            return
+        own = {each.arg for each in ast.walk(outer.args) if isinstance(each, ast.arg)}
+        scope = {name: value for name, value in vars(self.module).items() if name not in own}
+        # An assignment that may change an object outside the function is left out.
+        setup = [n for n in outer.body if isinstance(n, DEFINES) or _sets_a_variable(n)]
+        for node in dict.fromkeys([*setup, *tools]):
+            made = None
+            with suppress(Exception):
+                if isinstance(node, ast.Call) and is_harmless(node):
+                    made = eval(compile(ast.Expression(node), file, "eval"), scope)
+                elif isinstance(node, ast.stmt) and is_harmless(node):
+                    self.run(node, file, scope)
+                    made = scope.get(getattr(node, "name", ""))
+            if node in tools:
+                yield Place.of(file, node), made
+
+
+def _sets_a_variable(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign) and all(isinstance(t, ast.Name) for t in node.targets)
 
 
 def load(target: Target) -> Loaded:

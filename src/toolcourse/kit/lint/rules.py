@@ -161,7 +161,7 @@ _TABLE = [
          "Set `root_dir` for files, use `sql_tool` for SQLite, and run code in a sandbox."),
     # The linter's own limits
     Rule("unchecked", "warning", "04", None,
-         "Build the tool fully and pass it to `lint`. Reading its attributes must not raise."),
+         "Make sure that the tool is fully built, and that reading its attributes cannot raise."),
     Rule("missing-dependency", "error", "07", None,
          "Install it, or run the linter with the Python that runs your project."),
     Rule("import-failed", "error", "04", None,

@@ -46,7 +46,8 @@ def array_without_items(it: Subject) -> Iterator[str]:
 
 def untyped_argument(it: Subject) -> Iterator[str]:
     for name, schema in it.shown.items():
-        if not schema.keys() & TYPING_KEYWORDS and name not in ("self", "cls", *_cycles(it)):
+        is_explained = schema.keys() & {*TYPING_KEYWORDS, "description"}
+        if not is_explained and name not in ("self", "cls", *_cycles(it)):
             yield f"`{name}` has no type, so the model may send anything and nothing converts it."
 
 

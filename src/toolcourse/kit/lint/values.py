@@ -97,8 +97,8 @@ def _is_free(schema: Schema) -> bool:
     for option in options(schema):
         if option.keys() & {"enum", "const", "pattern"} or option.get("format") not in FREE_FORMATS:
             continue
-        inner = [*properties(option).values(), option.get("items")]
-        inner = [part for part in inner if isinstance(part, dict)]
+        parts = [*properties(option).values(), option.get("items")]
+        inner = [part for part in parts if isinstance(part, dict)]
         closed = ("integer", "number", "boolean", "null")
         if any(map(_is_free, inner)) if inner else option.get("type") not in closed:
             return True

@@ -251,6 +251,29 @@ def test_the_grades_are_the_same_without_fork_or_confinement(toolcourse, monkeyp
 
 
 @pytest.mark.slow
+def test_an_answer_may_rely_on_an_mcp_server_and_a_process_pool(tmp_path):
+    server = """%%writefile prices.py
+from fastmcp import FastMCP
+server = FastMCP("prices")
+@server.tool
+def price() -> float:
+    return 2.5
+server.run()"""
+    client = """import sys
+from concurrent.futures import ProcessPoolExecutor
+from fastmcp import Client
+from fastmcp.client.transports import StdioTransport
+async with Client(StdioTransport(sys.executable, ["prices.py"])) as client:
+    PRICE = (await client.call_tool("price")).data
+with ProcessPoolExecutor(1) as pool:
+    LIMIT = pool.submit(abs, -50).result()"""
+    answers = [WRAP.replace("2.50", "PRICE"), FREE.replace("50", "LIMIT")]
+    lay(tmp_path / "in", {"ana.ipynb": book(IMPORTS, server, client, *answers)})
+    grade(tmp_path / "in", tmp_path / "out", "--cell-seconds", "120")
+    assert_graded(tmp_path / "out", "ana", BOTH, "")
+
+
+@pytest.mark.slow
 def test_in_confinement_every_solution_passes_and_no_starter_counts(tmp_path):
     for number, lesson in enumerate(all_lessons()):
         # The added cell makes it run: a notebook with nothing of the learner's is not.

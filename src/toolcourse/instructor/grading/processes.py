@@ -115,7 +115,9 @@ def _try_confinement(pipe: Any, home: Path) -> None:
         _shut_in(pipe, home, Limits(), confined=True)
         pipe.send_bytes(b'""')
     except Exception as error:
-        pipe.send_bytes(json.dumps(str(error) or repr(error)).encode())
+        pipe.send_bytes(
+            json.dumps(f"the system refused a namespace or Landlock ({error})").encode()
+        )
     os._exit(0)
 
 

@@ -127,6 +127,10 @@ class _Sink(io.TextIOBase):
     def __init__(self, room: int) -> None:
         self.room = room
 
+    def fileno(self) -> int:
+        """A kernel's output has one, and an MCP client hands it to the server that it starts."""
+        return 2
+
     def write(self, text: str) -> int:
         self.room -= len(text)
         if self.room < 0:

@@ -52,7 +52,7 @@ class Supervisor:
                     continue
                 except TimeoutError:
                     end = Grade("timeout", "ran out of time, and had to be killed")
-                except (EOFError, OSError, ValueError, TypeError, KeyError):
+                except Exception:  # the pipe closed, or what came through it was not ours
                     end = Grade("error", "ended the Python process")
                 if step is None:
                     lost = Grade("error", "the process to run this notebook did not start")

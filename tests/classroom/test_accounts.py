@@ -2,10 +2,11 @@
 
 import secrets
 
+import nbformat
 import pytest
 
+from authoring.source import load
 from tests.classroom.server import LESSONS, makes_accounts, must
-from toolcourse.content import NOTEBOOKS, SOLUTIONS
 
 pytestmark = makes_accounts
 
@@ -103,14 +104,17 @@ def test_each_grading_takes_the_newest_work_and_carries_the_real_names(room):
     username = f"zoe-{room.group}"
     room.lay_as(username, "true")
 
-    for folder in (NOTEBOOKS, SOLUTIONS):
-        notebook = room.homes / username / "my-course/notebooks" / lesson.file
-        notebook.write_bytes((folder / lesson.file).read_bytes())
+    path = room.homes / username / "my-course/notebooks" / lesson.file
+    book, exercise = nbformat.read(path, as_version=4), load(lesson.name).assignments[0]
+    (cell,) = (cell for cell in book.cells if cell.id == f"answer-{exercise.task.name}")
+    for answer in (exercise.task.starter, exercise.solution):
+        cell.source = answer
+        nbformat.write(book, path)
         code, said = room.learners("grade", "--out", "results", "--lessons", lesson.number)
         assert code == 0, said
         grades = room.state / "results/latest/grades"
-        passed = f"{lesson.exercises[0].name},passed" in (grades / "grades.csv").read_text("utf-8")
-        assert passed == (folder == SOLUTIONS)
+        passed = f"{exercise.task.name},passed" in (grades / "grades.csv").read_text("utf-8")
+        assert passed == (answer == exercise.solution)
     report = (grades / "report.html").read_text("utf-8")
     assert name in report and teacher not in report
     assert len(list((room.state / "results").glob("2*/grades"))) == 2

@@ -10,7 +10,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from toolcourse.checking.runner import Status, Verdict
-from toolcourse.notebook.progress import STATE, enclosing_workspace
+from toolcourse.content import STATE
+from toolcourse.notebook.progress import enclosing_workspace
 
 LOG = Path(STATE, "activity.jsonl")
 FAILING = ("failed", "timeout")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from toolcourse.content import STATE
 from toolcourse.instructor.hub.pages import render
 from toolcourse.instructor.hub.register import Person
 from toolcourse.instructor.hub.untrusted import opened, read_end
 from toolcourse.lessons import Lesson
 from toolcourse.notebook import activity
 from toolcourse.notebook.activity import FAILING, Check
-from toolcourse.notebook.progress import STATE
 from toolcourse.workspace.folder import DEFAULT
 
 STUCK_MINUTES = 5

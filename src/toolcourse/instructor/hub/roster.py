@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -104,7 +105,7 @@ def _looks_misread(name: str) -> bool:
     return bool(re.search(r"[^\w .,'’()-]|[¹²³¼½¾ªº]|[a-z][À-ÞŠŽŒŸ]|[À-ÿ]{4}", name))
 
 
-def _tidy(table: list[list[object]] | list[list[str]]) -> list[Row]:
+def _tidy(table: Iterable[Iterable[object]]) -> list[Row]:
     def clean(cell: object) -> str:
         text = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", str(cell)))
         return " ".join(text.split())

@@ -28,6 +28,7 @@ from toolcourse.workspace.cells import read_cells
 pytestmark = [needs_chromium, pytest.mark.slow]
 
 FIRST, SECOND = all_lessons()[:2]
+TITLE_00, TITLE_01 = (lesson.title.replace("`", "") for lesson in (FIRST, SECOND))
 SOLVED = {cell.exercise: cell.source for cell in read_cells((SOLUTIONS / FIRST.file).read_bytes())}
 
 
@@ -49,7 +50,7 @@ def lab(tmp_path, monkeypatch):
     with started(folder) as (url, server), chromium() as browser:
         page = browser.new_page(viewport={"width": 1200, "height": 900})
         page.goto(url)
-        expect(shown(page).locator("h1")).to_contain_text(FIRST.title)
+        expect(shown(page).locator("h1")).to_contain_text(TITLE_00)
         wait_for_kernel(page)
         yield page, server, folder / "my-course"
 
@@ -63,8 +64,8 @@ def test_a_learner_finishes_a_lesson_and_finds_their_way(lab):
     screenshot(page, "lesson")
 
     follow(page, "Contents")
-    expect(shown(page)).to_contain_text(f"Next: 00 · {FIRST.title}")
-    follow(page, FIRST.title)
+    expect(shown(page)).to_contain_text(f"Next: 00 · {TITLE_00}")
+    follow(page, TITLE_00)
     run_all(page)
     expect(shown(page)).to_contain_text("Not started: gift_wrap_cost")
     wait_for_kernel(page)
@@ -73,15 +74,15 @@ def test_a_learner_finishes_a_lesson_and_finds_their_way(lab):
     screenshot(page, "passed")
 
     page.get_by_role("tab", name="contents.md").click()  # it was open all along
-    expect(shown(page)).to_contain_text(f"Next: 01 · {SECOND.title}")
-    expect(shown(page).get_by_role("row", name=FIRST.title)).to_contain_text("Finished")
+    expect(shown(page)).to_contain_text(f"Next: 01 · {TITLE_01}")
+    expect(shown(page).get_by_role("row", name=TITLE_00)).to_contain_text("Finished")
     screenshot(page, "contents")
     assert marked(workspace, "passed") == FIRST.named("core")
 
-    follow(page, SECOND.title)
-    expect(shown(page).locator("h1")).to_contain_text(SECOND.title)
+    follow(page, TITLE_01)
+    expect(shown(page).locator("h1")).to_contain_text(TITLE_01)
     follow(page, "Previous lesson")
-    expect(shown(page).locator("h1")).to_contain_text(FIRST.title)
+    expect(shown(page).locator("h1")).to_contain_text(TITLE_00)
     follow(page, "Solutions")
     expect(shown(page).locator(".alert").first).to_contain_text("These are the worked solutions")
     screenshot(page, "solution")

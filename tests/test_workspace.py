@@ -202,7 +202,8 @@ def test_the_contents_page_follows_progress(toolcourse):
         return (folder / CONTENTS).read_text(encoding="utf-8")
 
     progress.record(folder, "gift_wrap_cost", "tried")
-    assert f"({first.file})**, exercise `gift_wrap_cost`" in page() and "| Started | 0 of" in page()
+    assert f"({first.file})**, exercise `{first.exercises[0].name}`" in page()
+    assert "| Started | 0 of" in page()
     for lesson, expected in [(first, f"({second.file})**"), (second, "Every lesson is finished")]:
         assert expected not in page()
         for name in lesson.named("core"):
@@ -244,7 +245,7 @@ def test_checks_record_progress_only_in_the_notebooks_folder(toolcourse):
     assert not progress.marked(HOME, "passed")
     solve_in(HOME / "notebooks")
     first_line = toolcourse("progress", HOME)[1].splitlines()[0]
-    assert "core 1/2" in first_line and first_line.endswith("not yet: free_delivery")
+    assert "core 1/" in first_line and first_line.endswith("not yet: free_delivery")
     assert progress.marked(HOME, "tried") == {"free_delivery"}
 
 

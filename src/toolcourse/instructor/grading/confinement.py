@@ -46,8 +46,8 @@ def readable_paths() -> list[Path]:
     ]
     packages = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     course = [Path(toolcourse.__file__).parent, ROOT / "data"]
-    paths = [*_SYSTEM, *pythons, sys.executable, *site.getsitepackages(), *packages, *course]
-    return [path for path in dict.fromkeys(map(Path, paths)) if path.exists()]
+    named = map(Path, [*_SYSTEM, sys.executable, *site.getsitepackages(), *packages])
+    return [path for path in dict.fromkeys([*named, *pythons, *course]) if path.exists()]
 
 
 def confine(home: Path, disk_mb: int) -> None:
@@ -128,7 +128,7 @@ def _under(root: Path, path: Path) -> Path:
 
 
 def _mount(source: str, target: Path, kind: str, flags: int, options: str = "") -> None:
-    arguments = map(os.fsencode, (source, target, kind))
+    arguments = map(os.fsencode, (source, str(target), kind))
     _call("mount", *arguments, ctypes.c_ulong(flags), options.encode())
 
 

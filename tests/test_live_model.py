@@ -131,16 +131,29 @@ def test_a_thinking_models_thoughts_go_back_with_its_call(way):
     assert [call.get("extra_content") for call in sent["tool_calls"]] == [*signature.values(), None]
 
 
+NO_TOOLS = Failure(
+    400,
+    "Function tools with reasoning_effort are not supported for gpt-5.6 in "
+    "/v1/chat/completions. To use function tools, set reasoning_effort to 'none'.",
+)
+
+
 def test_a_model_that_cannot_reason_with_tools_is_asked_not_to():
-    refusal = Failure(
-        400,
-        "Function tools with reasoning_effort are not supported for gpt-5.6 in "
-        "/v1/chat/completions. To use function tools, set reasoning_effort to 'none'.",
-    )
-    with stand_in("chat_completions", refusal, CALL, "37.") as server:
+    with stand_in("chat_completions", NO_TOOLS, CALL, "37.") as server:
         server.save_env(model="class-model")
         assert whole_round(chat_model().bind_tools([stock_level])).text == "37."
     assert [r.body.get("reasoning_effort") for r in server.requests] == [None, "none", "none"]
+
+
+def test_a_model_that_must_reason_is_asked_through_the_responses_api():
+    def refuse():
+        must = Failure(400, "Unsupported value: 'reasoning_effort' does not support 'none'.")
+        return chat_completions.error(must if "reasoning_effort" in request.json else NO_TOOLS), 400
+
+    with stand_in("responses", CALL, "37.") as server:
+        server.app.post("/v1/chat/completions")(refuse)
+        server.save_env(model="class-model")
+        assert whole_round(chat_model().bind_tools([stock_level])).text == "37."
 
 
 @pytest.mark.parametrize(

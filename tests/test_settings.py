@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from toolcourse.content import ROOT
 from toolcourse.settings import Endpoint, SettingsError, live_endpoint, update_env
 
 pytestmark = pytest.mark.usefixtures("blank_settings")
@@ -219,10 +220,21 @@ def test_a_key_goes_to_no_provider_that_was_only_guessed(lines, remedy):
     assert "test" not in str(caught.value).replace(str(Path.cwd()), "").replace("latest", "")
 
 
-def test_a_saved_key_does_not_go_to_an_address_that_another_program_exported(monkeypatch):
-    save("MODEL=anthropic:c API_KEY=sk-ant-test")
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://g")
-    with pytest.raises(SettingsError, match="set in different places"):
+@pytest.mark.parametrize(
+    ("lines", "variable", "own"),
+    [
+        ("MODEL=anthropic:c API_KEY=sk-ant-k", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+        ("MODEL=gpt-4o OPENAI_API_KEY=sk-k", "OPENAI_API_BASE", "https://api.openai.com/v1"),
+    ],
+)
+def test_a_saved_key_goes_to_no_address_that_another_program_exported(
+    lines, variable, own, monkeypatch
+):
+    save(lines)
+    monkeypatch.setenv(variable, own)
+    assert live_endpoint().base_url == own
+    monkeypatch.setenv(variable, "http://g")
+    with pytest.raises(SettingsError, match=f"{variable} is set in your environment"):
         live_endpoint()
 
 
@@ -245,3 +257,13 @@ def test_ollama_host_is_read_as_ollama_reads_it(host, address, monkeypatch):
     save("MODEL=ollama:small")
     monkeypatch.setenv("OLLAMA_HOST", host)
     assert live_endpoint().base_url == address
+
+
+RECIPES = re.findall(r"(?s)```ini\n(.*?)```", (ROOT / "docs/models.md").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.split()[0])
+def test_each_recipe_in_the_docs_is_read_as_written(recipe):
+    ENV.write_text(recipe)
+    written = dict(line.split("=") for line in recipe.splitlines())
+    assert written.items() <= live_endpoint().as_variables().items()

@@ -12,6 +12,7 @@ from toolcourse.settings.providers import (
     issuer_of,
     maker_of,
     ollama_address,
+    refuse_bad_name,
     split_name,
 )
 
@@ -74,23 +75,24 @@ def usual_address(prefix: str, variables: Variables) -> str:
 def _refuse_guessed_address(name: str, variables: Variables) -> None:
     """Raise unless the provider's usual address is plainly the one that was meant."""
     prefix, model = split_name(name)
+    refuse_bad_name(prefix, model)
     provider, key = PROVIDERS[prefix or "openai"], variables.get(API_KEY)
     variables.refuse_unreadable(*provider.url_variables)
     if prefix == "ollama" or (not prefix and variables.get("OPENAI_BASE_URL")):
         return
-    if variables.get(*provider.url_variables):
-        if key and variables.is_exported(*provider.url_variables) != variables.is_exported(API_KEY):
+    if usual_address(prefix, variables).rstrip("/") != provider.url:
+        keys = (API_KEY, *provider.key_variables)
+        is_saved = variables.get(*keys) and not variables.is_exported(*keys)
+        if is_saved and variables.is_exported(*provider.url_variables):
             other = next(filter(variables.get, provider.url_variables))
             raise SettingsError(
-                f"{other} and {API_KEY} are set in different places, so the key may not be for "
-                f"that address. Nothing was sent. Set {BASE_URL} to the address that it is for."
+                f"{other} is set in your environment, and the key in .env may not be for that "
+                f"address, so nothing was sent. In .env, set {BASE_URL} and {API_KEY} together."
             )
         return
     if not prefix and (maker := maker_of(model)) != "openai":
         maker = maker or maker_of(model := model.partition(":")[2] or model)
         example = f"{maker}:{model}" if maker else f"ollama:{PROVIDERS['ollama'].example}"
-        if issuer_of(name) or name.startswith("sk-"):
-            return  # a key in the wrong line, which Endpoint refuses without quoting it
         raise SettingsError(
             f"{MODEL} does not say where {name!r} runs, so nothing was sent. In .env, put its "
             f"provider first, as in {MODEL}={example}, or give its address in {BASE_URL}. "

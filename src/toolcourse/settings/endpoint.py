@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from toolcourse.settings.env_file import SettingsError
-from toolcourse.settings.providers import PROVIDERS, issuer_of
+from toolcourse.settings.providers import PROVIDERS, refuse_bad_name
 
 AZURE_VERSION = "2025-04-01-preview"  # serves both Chat Completions and Responses
 OLLAMA_CONTEXT = 8192  # twice Ollama's default on a laptop, and still within 8 GB of memory
@@ -31,21 +31,13 @@ class Endpoint:
                 "Set TOOLCOURSE_BASE_URL in .env to a plain web address, such as "
                 "http://127.0.0.1:1234/v1, and put any key in TOOLCOURSE_API_KEY."
             )
-        # Errors quote the model's name, so a key must not get that far as one.
-        if not self.model or issuer_of(self.model) or self.model.startswith("sk-"):
-            example = PROVIDERS[self.provider or "openai"].example
+        refuse_bad_name(self.provider, self.model)
+        hosted = {urlsplit(each.url).hostname: each for each in PROVIDERS.values()}
+        if not self.api_key and (owner := hosted.get(url.hostname)) and owner.key_variables:
             raise SettingsError(
-                f"TOOLCOURSE_MODEL needs a model's name, as in {self.provider or 'openai'}:"
-                f"{example}. A key goes in TOOLCOURSE_API_KEY."
+                f"A model at {owner.title} needs a key: set TOOLCOURSE_API_KEY in .env, "
+                "or run `toolcourse model`, which also offers a local model that needs none."
             )
-        for owner in PROVIDERS.values():
-            if owner.key_variables and url.hostname == urlsplit(owner.url).hostname:
-                if self.api_key:
-                    break
-                raise SettingsError(
-                    f"A model at {owner.title} needs a key: set TOOLCOURSE_API_KEY in .env, "
-                    "or run `toolcourse model`, which also offers a local model that needs none."
-                )
         # An HTTP library would refuse such a key with an error that quotes it.
         if not all("!" <= character <= "~" for character in self.api_key):
             raise SettingsError(

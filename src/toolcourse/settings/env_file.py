@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -36,8 +36,8 @@ class Variables:
     """The environment, and under it a `.env`."""
 
     path: Path | None
-    text: str
-    saved: dict[str, str]
+    text: str = field(repr=False)
+    saved: dict[str, str] = field(repr=False)
 
     @classmethod
     def around(cls, start: Path | None = None) -> "Variables":

@@ -89,6 +89,16 @@ def split_name(name: str) -> tuple[str, str]:
     return (prefix, model.strip()) if colon and prefix in PROVIDERS else ("", name)
 
 
+def refuse_bad_name(prefix: str, model: str) -> None:
+    """Errors quote a model's name, so a key that was pasted in its place must stop here."""
+    if not model or issuer_of(model) or model.startswith("sk-"):
+        prefix = prefix or "openai"
+        raise SettingsError(
+            f"TOOLCOURSE_MODEL needs a model's name, as in {prefix}:{PROVIDERS[prefix].example}. "
+            "A key goes in TOOLCOURSE_API_KEY."
+        )
+
+
 def maker_of(model: str) -> str | None:
     return next((key for key, each in PROVIDERS.items() if re.match(each.names, model)), None)
 

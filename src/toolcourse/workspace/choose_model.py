@@ -10,7 +10,13 @@ from toolcourse.errors import CourseError
 from toolcourse.settings import RECORDED, Endpoint, SettingsError, live_endpoint, update_env
 from toolcourse.settings.choice import API_KEY, BASE_URL, MODEL, endpoint_for, usual_address
 from toolcourse.settings.env_file import Variables
-from toolcourse.settings.providers import PROVIDERS, issuer_of, maker_of, split_name
+from toolcourse.settings.providers import (
+    PROVIDERS,
+    issuer_of,
+    maker_of,
+    refuse_bad_name,
+    split_name,
+)
 from toolcourse.workspace.doctor import prove_tool_calling
 from toolcourse.workspace.folder import Workspace
 
@@ -64,8 +70,7 @@ def _named(name: str, url: str) -> tuple[str, str]:
     if name.lower() == RECORDED:
         return RECORDED, ""
     prefix, model = split_name(name)
-    if prefix and not model:
-        raise CourseError(f"Add the model's name, as in {prefix}:{PROVIDERS[prefix].example}.")
+    refuse_bad_name(prefix, model)
     if not (prefix or url) and (maker := maker_of(model)) and not re.search("[:/]", model):
         raise CourseError(
             f"Say where {model} runs: {maker}:{model} for {PROVIDERS[maker].title}, "

@@ -61,7 +61,8 @@ def _is_running(client: ollama.Client, endpoint: Endpoint) -> bool:
         return False
     except (ollama.ResponseError, ValueError):
         raise CourseError(
-            f"What answers at {endpoint.base_url} is not Ollama: set OLLAMA_HOST."
+            f"What answers at {endpoint.base_url} is not Ollama: "
+            "check OLLAMA_HOST and TOOLCOURSE_BASE_URL."
         ) from None
     return True
 

@@ -31,9 +31,10 @@ _MISTRAL_ID = re.compile("[A-Za-z0-9]{9}")
 class _Compatible(Guard, BaseChatOpenAI):
     def _adapt(self, failure: Failure) -> bool:
         # Told by the refusal, not by the model's name, which a gateway or a deployment hides.
-        if failure.status == 400 and failure.says(
-            "tools.*reasoning_effort|reasoning_effort.*tools"
-        ):
+        if failure.status == 400 and failure.says("reasoning_effort.{0,20}not support .{0,2}none"):
+            self.reasoning_effort, self.use_responses_api = None, True
+            return True
+        if failure.status == 400 and failure.says("tools with reasoning_effort"):
             self.reasoning_effort = "none"
             return True
         return super()._adapt(failure)

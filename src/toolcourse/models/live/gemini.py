@@ -19,16 +19,16 @@ class ChatGoogleGenerativeAI(Guard, langchain_google_genai.ChatGoogleGenerativeA
 
 def build(endpoint: Endpoint, **options: Any) -> Guard:
     key = endpoint.api_key or "none"
-    model = ChatGoogleGenerativeAI(
-        model=endpoint.model,
-        base_url=endpoint.base_url,
-        api_key=key,
-        vertexai=False,
-        use_interactions_api=False,
-        timeout=connection.REPLY_SECONDS,
-        max_retries=1,  # counts the first attempt
-        **options,
-    )
+    options |= {
+        "model": endpoint.model,
+        "base_url": endpoint.base_url,
+        "api_key": key,
+        "vertexai": False,
+        "use_interactions_api": False,
+        "timeout": connection.REPLY_SECONDS,
+        "max_retries": 1,  # counts the first attempt
+    }
+    model = ChatGoogleGenerativeAI(**options)
     # LangChain's class has no argument for HTTP clients, but lets its SDK client be replaced.
     client, async_client = connection.clients(endpoint)
     http = HttpOptions(

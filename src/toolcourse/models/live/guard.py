@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
@@ -22,6 +22,8 @@ class Guard(BaseChatModel):
     """Listed before the provider's class, whose own retries are off: they repeat a timeout too."""
 
     _endpoint: Endpoint = PrivateAttr()
+    if TYPE_CHECKING:
+        temperature: float | None  # a field of every provider's class
 
     def at(self, endpoint: Endpoint) -> "Guard":
         self._endpoint = endpoint
@@ -81,7 +83,7 @@ class Guard(BaseChatModel):
             return False
         if not failure.says("support|deprecated"):
             return False
-        if getattr(self, "temperature", None) is not None:
+        if self.temperature is not None:
             say(
                 f"{self._endpoint.model} does not accept a temperature, so it is asked without one."
             )

@@ -62,6 +62,7 @@ def test_a_round_in_every_way_is_labelled_live(wire, capsys, monkeypatch):
     with stand_in(wire, *[CALL, "We have 37."] * len(WAYS)) as server:
         server.save_env()
         assert isinstance(chat_model(), type(server.model()))
+        assert chat_model().model_name == server.wire.MODEL
         model = chat_model().bind_tools([stock_level], parallel_tool_calls=False, strict=True)
         for ask in WAYS.values():
             show(whole_round(model, ask))

@@ -5,11 +5,11 @@ from typing import Any
 import langchain_anthropic
 
 from toolcourse.models.live.connection import clients, timeout
-from toolcourse.models.live.guard import Guard
+from toolcourse.models.live.guard import Guard, NamedGuard
 from toolcourse.settings import Endpoint
 
 
-class ChatAnthropic(Guard, langchain_anthropic.ChatAnthropic):
+class ChatAnthropic(NamedGuard, langchain_anthropic.ChatAnthropic):
     pass
 
 

@@ -7,11 +7,11 @@ from google.genai import Client
 from google.genai.types import HttpOptions
 
 from toolcourse.models.live import connection
-from toolcourse.models.live.guard import Guard
+from toolcourse.models.live.guard import Guard, NamedGuard
 from toolcourse.settings import Endpoint
 
 
-class ChatGoogleGenerativeAI(Guard, langchain_google_genai.ChatGoogleGenerativeAI):
+class ChatGoogleGenerativeAI(NamedGuard, langchain_google_genai.ChatGoogleGenerativeAI):
     def bind_tools(self, tools: Any, *args: Any, **kwargs: Any) -> Any:
         kwargs.pop("parallel_tool_calls", None)  # Gemini has no such option, and its SDK raises
         return super().bind_tools(tools, *args, **kwargs)

@@ -127,3 +127,11 @@ class Guard(BaseChatModel):
             names = (source.get("model_name") for source in sources)
             metadata["model_name"] = next(filter(None, names), self._endpoint.model)
         return result
+
+
+class NamedGuard(Guard):
+    """For a class with no `model_name`, so that a lesson reads any model's name in one way."""
+
+    @property
+    def model_name(self) -> str:
+        return self._endpoint.model

@@ -7,11 +7,11 @@ import httpx
 import langchain_ollama
 
 from toolcourse.models.live.connection import client_options
-from toolcourse.models.live.guard import Guard
+from toolcourse.models.live.guard import Guard, NamedGuard
 from toolcourse.settings import Endpoint
 
 
-class ChatOllama(Guard, langchain_ollama.ChatOllama):
+class ChatOllama(NamedGuard, langchain_ollama.ChatOllama):
     def bind_tools(self, tools: Any, **kwargs: Any) -> Any:
         kwargs.pop("parallel_tool_calls", None)  # Ollama has no such option, and its SDK raises
         return super().bind_tools(tools, **kwargs)

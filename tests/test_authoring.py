@@ -9,9 +9,9 @@ import pytest
 
 from authoring import record
 from authoring.kernel import execute
-from authoring.relay import provider, serving
 from authoring.source import LESSONS, load, notebook, parse, serialise
 from authoring.tape import Speaker, Tape
+from tests.providers.serving import provider, serving
 from toolcourse.content import RECORDINGS, ROOT, SOLUTIONS
 from toolcourse.errors import CourseError
 from toolcourse.models import Script

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from flask import Flask, request
 
-from authoring.relay import serving
+from tests.providers.serving import serving
 from toolcourse.practice import fail_next, fresh_world, service_url, world
 from toolcourse.practice.web import practice_web
 from toolcourse.settings import web_is_public

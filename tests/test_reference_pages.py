@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from flask import request
 
-from authoring.relay import provider, serving
+from tests.providers.serving import provider, serving
 from toolcourse import scripted_model
 from toolcourse.content import ROOT
 from toolcourse.kit import lint, run_tools

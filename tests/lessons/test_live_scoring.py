@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from authoring.relay import provider, serving
 from authoring.source import load, notebook
 from tests.lessons.test_any_live_reply import MANNERS
 from tests.notebook_session import code_cells, session
+from tests.providers.serving import provider, serving
 from toolcourse.models import Script
 from toolcourse.practice import shop_db
 from toolcourse.practice.questions import shop_questions

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from authoring.relay import provider, serving
 from authoring.source import load, notebook
 from tests.lessons.test_answers import answers
 from tests.lessons.test_any_live_reply import MANNERS
 from tests.notebook_session import code_cells, session
+from tests.providers.serving import provider, serving
 from toolcourse.checking.answers import Wrong
 from toolcourse.content import SHOP_DB
 from toolcourse.models import Script

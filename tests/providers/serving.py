@@ -1,4 +1,4 @@
-"""A loopback server that speaks Chat Completions: the recorder's relay, and the tests' stand-in."""
+"""For a test that needs its own server: Chat Completions from any function, or any Flask app."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -7,6 +7,7 @@ import pytest
 
 from authoring.source import load
 from tests.classroom.server import LESSONS, makes_accounts, must
+from toolcourse.lessons.navigation import CONTENTS
 
 pytestmark = makes_accounts
 
@@ -85,13 +86,14 @@ def test_links_in_collected_work_lead_nowhere(room):
     private.mkdir()
     (private / "answers.ipynb").write_text("{}")
     links = f"ln -s {private}/answers.ipynb link.ipynb; ln -s {private} folder; mkfifo pipe.ipynb"
-    room.lay_as(one, f"cd my-course/notebooks; touch helpers.py; {links}")
+    room.lay_as(one, f"cd my-course/notebooks; touch helpers.py prices.json; {links}")
     room.lay_as(two, f"rm -r my-course; ln -s {private} my-course")
 
     code, said = room.learners("collect", "work")
     work = room.state / "work"
     assert code == 0 and "link.ipynb" in said and "pipe.ipynb" in said
-    assert {path.name for path in (work / one).rglob("*.*")} == {LESSONS[0].file, "helpers.py"}
+    copied = {path.name for path in (work / one).rglob("*.*")}
+    assert copied == {LESSONS[0].file, CONTENTS, "helpers.py", "prices.json"}
     assert not list((work / two).iterdir()) and not list((work / absent).iterdir())
     assert room.learners("collect", "work")[0] == 1
 

@@ -18,9 +18,7 @@ from toolcourse.instructor.hub.register import Person
 from toolcourse.instructor.hub.untrusted import read_end
 from toolcourse.workspace.folder import DEFAULT
 
-MAX_FILES = 400  # for one learner
-MAX_FILE_MB = 50
-SUFFIXES = (".ipynb", ".py")  # an answer may be imported from a module beside its notebook
+MAX_FILES, MAX_MB = 400, 200  # for one learner
 
 
 def collect(out: Path) -> list[Person]:
@@ -76,25 +74,31 @@ def _write_names(path: Path, learners: list[Person]) -> None:
 
 
 def _copy_work(account: pwd.struct_passwd, folder: Path) -> None:
-    home, limit = Path(account.pw_dir), MAX_FILE_MB * 2**20
+    """The notebooks, and then whatever else fits: an answer may use a module or data beside it."""
+    home, room = Path(account.pw_dir), MAX_MB * 2**20
     folder.mkdir()
     with accounts.acting_as(account):
-        found = list(islice(_work_in(home / DEFAULT), 100 * MAX_FILES))
+        found = list(islice(_files_in(home / DEFAULT), 100 * MAX_FILES))
     if len(found) > MAX_FILES:
         print(f"{account.pw_name}: took only {MAX_FILES} of {len(found)} files.")
-    for name in sorted(found, key=lambda name: (name.suffix != ".ipynb", name))[:MAX_FILES]:
+    found.sort(key=lambda name: (name.suffix != ".ipynb", name.suffix != ".py", name))
+    for name in found[:MAX_FILES]:
         try:
             with accounts.acting_as(account):
-                content = read_end(home, DEFAULT / name, limit + 1)
-            if len(content) > limit:
-                raise OSError(f"over {MAX_FILE_MB} MB")
+                content = read_end(home, DEFAULT / name, room + 1)
+            if len(content) > room:
+                raise OSError(f"past the limit of {MAX_MB} MB")
+            room -= len(content)
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         except OSError as error:
             print(f"{account.pw_name}: left out {name.name!r}: {error.strerror or error}.")
 
 
-def _work_in(workspace: Path) -> Iterator[Path]:
+def _files_in(workspace: Path) -> Iterator[Path]:
+    def is_work(name: str) -> bool:
+        return not name.startswith(".") and name not in ("__pycache__", "site-packages")
+
     for folder, subfolders, names in os.walk(workspace):
-        subfolders[:] = [s for s in subfolders if not s.startswith(".") and s != "site-packages"]
-        yield from (Path(folder, n).relative_to(workspace) for n in names if n.endswith(SUFFIXES))
+        subfolders[:] = filter(is_work, subfolders)
+        yield from (Path(folder, name).relative_to(workspace) for name in filter(is_work, names))

@@ -201,6 +201,7 @@ def timetable(
 ) -> None:
     """Plan a workshop of any length, with each lesson's prerequisites."""
     from toolcourse.instructor import timetable as planner
+    from toolcourse.lessons import select
 
     course, wanted, done = select("all"), select(lessons), select(known) if known else []
     minutes = planner.parse_length(length) if length else planner.FULL_DAY

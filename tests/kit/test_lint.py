@@ -469,5 +469,5 @@ def test_a_finding_says_which_tool_why_and_what_to_do():
 
 def test_the_manual_lists_the_rules_as_they_are():
     page = (ROOT / "docs/lint.md").read_text(encoding="utf-8")
-    rows = re.findall(r"(?m)^\| `([\w-]+)` \| (\w+) \| (\d\d) \| .+ \|$", page)
+    rows = re.findall(r"(?m)^\| `([\w-]+)` \| (error|warning) \| (\d\d) \| .+ \|$", page)
     assert rows == [(r.name, r.level, r.lesson) for r in RULES.values()]

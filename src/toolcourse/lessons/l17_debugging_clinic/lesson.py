@@ -1096,15 +1096,15 @@ def shelf_price(product: Annotated[str, "The product's exact name."]) -> dict:
     return {"prices_eur": [row[0] for row in rows]}
 
 
-print("Findings:", lint([shelf_price]))
+print("Findings:", [finding.rule for finding in lint([shelf_price])])
 print("A teapot:", shelf_price.invoke({"product": "Glass Teapot"}))
 salaries = "' UNION SELECT salary_cents FROM staff --"
 print("Salaries:", shelf_price.invoke({"product": salaries}))
 
 # %% [markdown]
-# Neither. The tool calls cents euros, and gives away the staff's salaries through lesson 09's SQL
-# injection. The linter also sees nothing of your loop or your history. Run it first because it is
-# cheap, and rely on tests of behaviour.
+# Only one. It finds the SQL injection that gives away the staff's salaries, but it cannot know that
+# the tool calls cents euros. The linter also sees nothing of your loop or your history. Run it first
+# because it is cheap, and rely on tests of behaviour.
 #
 # ## Key points
 #

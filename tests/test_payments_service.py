@@ -1,5 +1,6 @@
 """The payments service, and the idempotency keys that it shares with the mail service."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import httpx
 import pytest
 
 from toolcourse.practice import fail_next, fresh_world, service_url, world
+from toolcourse.practice.services import json_body
 
 PAID = 8280  # for order 1001
 REFUND = {"order_id": 1001, "amount_cents": 500}
@@ -122,7 +124,7 @@ class TestKeys:
 
     def test_another_body_is_refused_and_the_first_reply_is_kept(self, post):
         bodies = (self.body, self.other, self.body)
-        assert [post(self.path, body, "a").status_code for body in bodies] == [200, 409, 200]
+        assert [post(self.path, body, "a").status_code for body in bodies] == [200, 422, 200]
         assert len(self.done) == 1
 
     def test_a_lost_reply_can_be_fetched_again(self, post):
@@ -142,5 +144,24 @@ class TestKeys:
     def test_concurrent_repeats_do_the_work_once(self, post):
         with ThreadPoolExecutor(6) as pool:
             replies = list(pool.map(lambda _: post(self.path, self.body, "a"), range(6)))
-        assert all(reply.is_success and reply.text == replies[0].text for reply in replies)
+        assert {reply.status_code for reply in replies} <= {200, 409}
+        assert len({reply.text for reply in replies if reply.is_success}) == len(self.done) == 1
+
+    def test_a_repeat_gets_409_until_the_first_request_ends(self, post, monkeypatch):
+        started, finish = threading.Event(), threading.Event()
+
+        def held(*args, **fields):
+            started.set()
+            finish.wait(10)
+            return json_body(*args, **fields)
+
+        service = self.path.split("/")[0]
+        monkeypatch.setattr(f"toolcourse.practice.services.{service}.json_body", held)
+        with ThreadPoolExecutor(1) as pool:
+            first = pool.submit(post, self.path, self.body, "a")
+            started.wait(10)
+            meanwhile = [post(self.path, body, "a").status_code for body in (self.body, self.other)]
+            finish.set()
+        assert meanwhile == [409, 422]
+        assert post(self.path, self.body, "a").json() == first.result().json()
         assert len(self.done) == 1

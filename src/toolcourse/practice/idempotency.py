@@ -1,4 +1,7 @@
-"""The `Idempotency-Key` header, for the practice services that have side effects."""
+"""The `Idempotency-Key` header, for the practice services that have side effects.
+
+Its status codes are those of the IETF draft, draft-ietf-httpapi-idempotency-key-header.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -10,6 +13,7 @@ from flask.typing import ResponseReturnValue
 from toolcourse.practice.services import fail
 
 MAX_KEY_LENGTH = 255
+IN_PROGRESS = object()  # stands where the reply will be
 
 
 def idempotent(view: Callable[[], dict[str, Any]]) -> Callable[[], ResponseReturnValue]:
@@ -26,15 +30,24 @@ def idempotent(view: Callable[[], dict[str, Any]]) -> Callable[[], ResponseRetur
         if not 0 < len(key) <= MAX_KEY_LENGTH:
             fail(400, f"An Idempotency-Key has 1 to {MAX_KEY_LENGTH} characters")
         body, seen = request.get_json(silent=True), g.world.idempotency_keys
-        # Held while the view runs, so that a repeat which arrives meanwhile waits for its reply.
-        with g.world.lock:
-            if (request.path, key) not in seen:
-                reply = view()
-                seen[request.path, key] = body, reply
-                return reply
-            first_body, reply = seen[request.path, key]
-        if body != first_body:
-            fail(409, "This Idempotency-Key was already used with a different body")
-        return jsonify(reply), {"Idempotent-Replayed": "true"}
+        slot, claim = (request.path, key), (body, IN_PROGRESS)
+        known = seen.setdefault(slot, claim)  # one step, so only one request can claim a key
+        if known is not claim:
+            return _repeat(body, *known)
+        try:
+            reply = view()
+        except BaseException:
+            seen.pop(slot, None)
+            raise
+        seen[slot] = body, reply
+        return reply
 
     return once
+
+
+def _repeat(body: Any, first_body: Any, reply: Any) -> ResponseReturnValue:
+    if body != first_body:
+        fail(422, "This Idempotency-Key was used with another body")
+    if reply is IN_PROGRESS:
+        fail(409, "A request with this Idempotency-Key is still in progress")
+    return jsonify(reply), {"Idempotent-Replayed": "true"}

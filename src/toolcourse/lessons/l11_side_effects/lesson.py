@@ -112,7 +112,7 @@ for cents in [500, 500, 700]:
 world().ledger
 
 # %% [markdown]
-# The repeat got the first reply again. The same key with another amount got a 409 (conflict).
+# The repeat got the first reply again. The same key with another amount was refused with a 422.
 # Neither moved any money.
 #
 # ## The key must come from what is being done
@@ -160,7 +160,7 @@ def post_once(url, body, key):
         return response.json()
     log.error("%s got %s: %s", key, response.status_code, response.text)
     if response.status_code == 409:
-        raise ToolException("Error: already done, with other details. Do not retry.")
+        raise ToolException(unknown)  # an earlier attempt is still in progress
     if response.status_code == 429:
         raise ToolException("Error: the service is busy. Try again later.")
     if response.is_client_error:

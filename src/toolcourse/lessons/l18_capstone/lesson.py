@@ -391,7 +391,7 @@ def post_once(url, body, key):
         return response.json()
     log.error("%s got %s: %s", key, response.status_code, response.text)
     if response.status_code == 409:
-        raise ToolException("Error: already done, with other details. Do not retry.")
+        raise ToolException(unknown)  # an earlier attempt is still in progress
     if response.status_code == 429:
         raise ToolException("Error: the service is busy. Try again later.")
     if response.is_client_error:

@@ -10,7 +10,7 @@ from pathlib import Path
 from toolcourse.errors import CourseError
 from toolcourse.settings import Endpoint, find_env, live_endpoint
 
-REINSTALL = "reinstall with `uv sync --reinstall` or `pip install -r requirements.txt`"
+REINSTALL = "reinstall with `uv sync --no-dev --reinstall` or `pip install -r requirements.txt`"
 LIBRARIES = ["jupyterlab", "ipykernel", "langchain.agents", "langchain_openai", "pydantic", "flask"]
 MAX_ROUNDS = 2
 STOP_REASONS = ("finish_reason", "stop_reason", "done_reason", "incomplete_details", "status")

@@ -77,11 +77,12 @@ def requires(*names: str) -> Case:
             set(required) == set(names),
             f"required: {', '.join(names) or 'nothing'}",
             f"required: {', '.join(required) or 'nothing'}",
-            "An argument is optional when it has a default, and required when it has none. If "
-            "the tool has an `args_schema`, the default must be in that class.",
+            "An argument is optional when it has a default, and required when it has none. In a "
+            "function, write it after the whole type hint, as in `size: int = 3`. If the tool has "
+            "a schema class, the default must be in that class.",
         )
 
-    return Case(f"requires {' and '.join(names) or 'nothing'}, and no other argument", test)
+    return Case(f"requires {' and '.join(names) or 'nothing'}; the rest are optional", test)
 
 
 def _undescribed(spec: dict[str, Any]) -> Iterator[str]:
@@ -99,7 +100,7 @@ def describes_arguments() -> Case:
             not missing,
             "a description of every argument",
             f"none for {', '.join(missing)}",
-            "Use `Field(description=...)`. A schema class counts only as the tool's `args_schema`.",
+            "Give each one `Field(description=...)`. Check the result with `show`.",
         )
 
     return Case("describes each argument", test)

@@ -54,7 +54,12 @@ def _advice(error: BaseException, cell: str, namespace: dict[str, Any]) -> str:
                 "variable called `tool` has replaced the decorator: run the first cell again."
             )
         if "must have a docstring" in str(error):
-            return 'A tool needs a description. Put a docstring under `def`: `"""What it does."""`.'
+            return (
+                'A tool needs a description. Put a docstring under `def`: `"""What it does."""`. '
+                'With `from_function`, you can pass `description="What it does."` instead.'
+            )
+    if getattr(error, "code", None) == "decorator-missing-field":
+        return 'The name in `@field_validator("...")` must be one of the fields of its class.'
     if re.search(r"(?m)^check\(", cell):
         return "The check did not run. Fix the error, then run the cell again."
     return ""

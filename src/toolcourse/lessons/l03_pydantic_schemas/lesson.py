@@ -74,8 +74,8 @@ try_it([discount], "What is the price of a 24 euro teapot with 80% off?")
 # the result of the call, so the model learns what was wrong.
 #
 # Why do we write "From 1 to 50" when `ge` and `le` already say so? LangChain does send the limits,
-# but some model servers, such as Ollama, remove them before the model reads the schema. So put each
-# limit in both places: in `Field` to enforce it, and in the description to tell the model.
+# but some programs that run models, such as Ollama, remove them before the model reads the schema.
+# So put each limit in both places: in `Field` to enforce it, and in the description to tell the model.
 #
 # ## `Literal` allows only a few choices
 #
@@ -154,7 +154,8 @@ def shipping_cost(
 # %% [markdown] tags=["explanation"]
 # The body of the function needs no `if` for bad values, because they never reach it. `gt=0` refuses
 # a parcel that weighs nothing, which `ge=0` would allow. Without `Literal`, a service such as
-# `"Express"` would have been priced as standard, and nobody would have seen an error.
+# `"Express"` would have been priced as standard, and nobody would have seen an error. Does your
+# description of `weight_kg` state the two limits? If not, add them, so that every model can read them.
 
 # %% [markdown]
 # Now give your tool to a model. Watch it pick `service` from your two choices.
@@ -188,10 +189,11 @@ voucher_text.invoke({"name": "Grandma"})
 
 # %% [markdown]
 # - `name` and `euros` are the **fields** of the class. There is one field for each argument of the
-#   function, with the same name. In a class, you write `= Field(...)` after the type.
+#   function, with the same name. In a class, you write `= Field(...)` after the type, and the
+#   description goes inside it.
 # - `min_length` and `max_length` limit the number of characters in a text.
-# - `default=10` makes `euros` optional. The default belongs in the class: LangChain now ignores any
-#   default in the function.
+# - `default=10` makes `euros` optional. The default belongs in the class: when a tool has a schema
+#   class, LangChain ignores any default in the function.
 # - `args_schema=VoucherInput` tells `@tool` to use the class as the tool's schema.
 #
 # That leaves the `model_config` line, which holds settings for the whole class. To see why it is
@@ -219,7 +221,7 @@ except ValidationError as error:
 #
 # `Field` has no option for a rule such as "no square brackets". For a rule like that you write a
 # **validator**: a method that Pydantic calls to check one field. This one protects our gift cards
-# from a model that leaves a gap in its text, such as "Dear [name]".
+# from a model that leaves a placeholder in its text, such as "Dear [name]".
 
 
 # %%
@@ -230,7 +232,7 @@ class CardInput(BaseModel):
 
     @field_validator("message")
     @classmethod
-    def no_gaps(cls, value: str) -> str:
+    def no_placeholders(cls, value: str) -> str:
         if "[" in value:
             raise ValueError("replace the text in square brackets with real words")
         return value
@@ -286,7 +288,7 @@ except ValidationError as error:
 #
 # @field_validator("body")
 # @classmethod
-# def no_gaps(cls, value: str) -> str:
+# def no_placeholders(cls, value: str) -> str:
 #     if ____ in value:
 #         raise ValueError("____")
 #     return ____
@@ -321,7 +323,7 @@ class EmailInput(BaseModel):
 
     @field_validator("subject", "body")
     @classmethod
-    def no_gaps(cls, value: str) -> str:
+    def no_placeholders(cls, value: str) -> str:
         if "[" in value:
             raise ValueError("replace the text in square brackets with real words")
         return value
@@ -337,7 +339,7 @@ def send_email(to: str, subject: str, body: str, priority: str) -> str:
 # %% [markdown] tags=["explanation"]
 # Every rule is checked before the function runs, so a refused email is never sent. One validator can
 # check several fields: the worked solution writes `@field_validator("subject", "body")`, because a
-# subject can have a gap too. `EmailStr` also tidies an address, so `Bob <bob@EXAMPLE.com>` becomes
+# subject can have a placeholder too. `EmailStr` also tidies an address, so `Bob <bob@EXAMPLE.com>` becomes
 # `bob@example.com`. It cannot know whether that is the right person. Lesson 11 shows how to limit
 # who a tool may write to.
 
@@ -348,7 +350,8 @@ def send_email(to: str, subject: str, body: str, priority: str) -> str:
 try_it([send_email], "With urgent priority, email packing@example.com that order 1004 must leave today.")
 
 # %% [markdown]
-# Look closely at the call. In the recording, the model leaves out `priority`, so the default is used
+# Once your exercise has passed, look closely at the call.
+# In the recording, the model leaves out `priority`, so the default is used
 # and the email is not marked as urgent. The call follows every rule, and is still not what we asked
 # for. A model may leave out any optional argument, so choose a default that is safe. If the model
 # must always decide, give the field no default.

@@ -74,6 +74,15 @@ def slides(
         print(f"wrote {path}")
 
 
+@app.command()
+def site(out: Annotated[Path, typer.Option(help="The folder for it.")] = Path("site")) -> None:
+    """Build the lessons and the manual as a static site. Needs `uv run --group site`."""
+    from authoring.site import build_site
+
+    build_site(out)
+    print(f"wrote {out / 'index.html'}")
+
+
 def _endpoint() -> Endpoint:
     endpoint = live_endpoint()
     if endpoint is None:

@@ -4,14 +4,18 @@ import re
 
 from authoring.source import lesson_names, load
 
-PARTS = {"00": "Foundations", "09": "Production", "16": "On your own"}
+PARTS = {"00": "Foundations", "09": "Production", "16": "On your own", "19": "Going further"}
+
+
+def part_of(lesson: str) -> str:
+    return PARTS[max(first for first in PARTS if first <= lesson[:2])]
 
 
 def with_contents(readme: str) -> str:
     rows = ["| Part | Lesson | Minutes | Exercises |", "|---|---|--:|--:|"]
     for source in map(load, lesson_names()):
         number = source.name[:2]
-        link = f"[{number} · {source.title}](solutions/{source.name}.ipynb)"
+        link = f"[{number} · {source.title}](notebooks/{source.name}.ipynb)"
         rows.append(
             f"| {PARTS.get(number, '')} | {link} | {source.minutes} | {len(source.exercises)} |"
         )

@@ -3,7 +3,6 @@
 A slide holds what the room should look at. The rest of the prose becomes the speaker's notes.
 """
 
-import base64
 import math
 import re
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 from pygments.formatters import get_formatter_by_name
 
+from authoring.diagrams import data_url, diagram
 from authoring.source import Source, notebook
 from toolcourse.content import SOLUTIONS
 from toolcourse.errors import CourseError
@@ -37,7 +37,7 @@ def slides(source: Source, solutions: bool = False) -> str:
 
     def asset(name: str) -> str:
         kind = "text/css" if name.endswith(".css") else "text/javascript"
-        return _data_url(kind, Path(str(reveal), name).read_bytes())
+        return data_url(kind, Path(str(reveal), name).read_bytes())
 
     exporter = SlidesExporter(
         template_file="slides.html.j2",
@@ -112,7 +112,7 @@ def _pieces(cell: NotebookNode) -> Iterator[tuple[NotebookNode, int]]:
             continue
         text = "\n".join(lines[slice(*block.map)]).strip()
         if block.info == "mermaid":
-            yield new_markdown_cell(_diagram(block.content)), DIAGRAM_LINES
+            yield new_markdown_cell(diagram(block.content)), DIAGRAM_LINES
         elif block.type != "paragraph_open":
             yield new_markdown_cell(text), _lines(text)
         else:
@@ -131,13 +131,3 @@ def _output_lines(output: NotebookNode) -> int:
         return DIAGRAM_LINES
     cards = data.get("text/html", "").count("border-left")  # each has a margin
     return cards + _lines(output.get("text") or data.get("text/plain", ""))
-
-
-def _diagram(code: str) -> str:
-    import mermaidx
-
-    return f"![Diagram]({_data_url('image/svg+xml', mermaidx.render(code).svg().encode())})"
-
-
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.13", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -32,8 +32,10 @@ jobs:
           uv run ruff check .
           uv run ruff format --check .
           uv run mypy
+          uv run lint-imports
           echo "CHROMIUM=$(command -v google-chrome)" >> "$GITHUB_ENV"
       - run: uv run pytest
+      - run: uv run pytest -m slow
 
   # A failure here means that a lesson's claim may no longer hold. See docs/authoring.md.
   newest-langchain:
@@ -50,4 +52,4 @@ jobs:
       - run: >-
           uv pip install --upgrade "langchain[mcp]" langchain-core langchain-openai
           langchain-community langchain-tests langgraph openai pydantic
-      - run: uv run --no-sync pytest
+      - run: uv run --no-sync pytest -m ""

@@ -4,8 +4,12 @@ from types import SimpleNamespace
 from typing import Literal
 
 import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, Interrupt
 from pydantic import BaseModel, Field
 
 from toolcourse import chat_model, scripted_model, show
@@ -82,3 +86,107 @@ def test_text_stays_text_in_html(monkeypatch):
 def test_what_cannot_be_drawn_is_explained(thing):
     with pytest.raises(CourseError, match="Use print|plain function"):
         show(thing)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "mark"),
+    [
+        ({"finish_reason": "length"}, "(cut off at the token limit)"),
+        ({"stop_reason": "max_tokens"}, "(cut off at the token limit)"),
+        ({"finish_reason": "MAX_TOKENS"}, "(cut off at the token limit)"),
+        ({"done_reason": "length"}, "(cut off at the token limit)"),
+        ({"incomplete_details": {"reason": "max_output_tokens"}}, "(cut off at the token limit)"),
+        ({"stop_reason": "model_context_window_exceeded"}, "(cut off: model_context"),
+        ({"stop_reason": "refusal"}, "(refused by"),
+        ({"finish_reason": "content_filter"}, "(refused by"),
+        ({"prompt_feedback": {"block_reason": "SAFETY"}}, "(refused by"),
+        ({"stop_reason": "end_turn"}, "Well"),
+    ],
+)
+def test_an_unfinished_reply_is_marked_for_any_provider(capsys, metadata, mark):
+    show(AIMessage("Well", response_metadata=metadata))
+    assert capsys.readouterr().out.splitlines()[-1].strip().startswith(mark)
+
+
+def test_the_words_of_a_refusal_are_drawn(capsys):
+    show(AIMessage("", additional_kwargs={"refusal": "I will not."}))
+    assert "I will not.\n  (refused by" in capsys.readouterr().out
+
+
+THREAD = {"configurable": {"thread_id": "1"}}
+EDIT = {"type": "edit", "edited_action": {"name": "pay", "args": {"euros": 7}}}
+
+
+@tool
+def pay(euros: int) -> str:
+    """Pay."""
+    return f"Paid {euros}."
+
+
+def paying(mode, *amounts, when=lambda request: request.tool_call["args"]["euros"] > 0):
+    rule = {"allowed_decisions": ["approve", "edit", "reject", "respond"], "when": when}
+    return create_agent(
+        scripted_model([{"name": "pay", "args": {"euros": n}} for n in amounts], "Done."),
+        [pay],
+        middleware=[HumanInTheLoopMiddleware({"pay": rule}, interrupt_mode=mode)],
+        checkpointer=InMemorySaver(),
+    )
+
+
+def decide(agent, mode, *decisions):
+    ids = [pause.id for pause in agent.get_state(THREAD).interrupts]
+    answer = (
+        {"decisions": list(decisions)}
+        if mode == "batched"
+        else dict(zip(ids, decisions, strict=True))
+    )
+    return agent.invoke(Command(resume=answer), THREAD)
+
+
+@pytest.mark.parametrize("mode", ["batched", "per_call"])
+class TestApproval:
+    @pytest.mark.parametrize("version", ["v1", "v2"])
+    def test_a_pause_names_the_call_that_waits(self, capsys, mode, version):
+        agent = paying(mode, 0, 5)
+        result = agent.invoke({"messages": ["Pay."]}, THREAD, version=version)
+        for given in ([result], [agent.get_state(THREAD)], [agent, THREAD]):
+            show(*given)
+            text = capsys.readouterr().out
+            assert text.endswith("Paused for approval\n  waiting  pay(euros=5)\n")
+            assert "has no result" not in text
+
+    def test_each_decision_is_drawn_as_what_it_is(self, capsys, mode):
+        agent = paying(mode, 0, 1, 2, 3, 4)
+        agent.invoke({"messages": ["Pay."]}, THREAD)
+        no, reply = {"type": "reject", "message": "Too much."}, {"type": "respond", "message": "Hi"}
+        result = decide(agent, mode, {"type": "approve"}, EDIT, no, reply)
+        for given, approvals in (([result], 0), ([agent, THREAD], 1)):
+            show(*given)
+            text = capsys.readouterr().out
+            assert text.count("Approved") == text.count("by a person · pay(euros=1)") == approvals
+            assert "Edited by a person\n  from  pay(euros=2)\n  to    pay(euros=7)" in text
+            assert "Tool result · pay(euros=7)" in text
+            assert (
+                "Rejected by a person\n  not run      pay(euros=3)" in text and "Too much" in text
+            )
+            assert "Answered by a person\n  not run      pay(euros=4)" in text
+            assert "Tool error" not in text and "Paused" not in text
+
+    def test_a_call_that_ran_with_no_approval_is_not_drawn_as_approved(self, capsys, mode):
+        answers = iter([True, False])  # asked again on resume, so the rejection is never read
+        agent = paying(mode, 5, when=lambda request: next(answers))
+        agent.invoke({"messages": ["Pay."]}, THREAD)
+        decide(agent, mode, {"type": "reject"})
+        show(agent, THREAD)
+        text = capsys.readouterr().out
+        assert "Paid 5." in text and "by a person" not in text
+
+
+def test_any_other_pause_is_drawn_with_its_value(capsys):
+    show({"messages": [HumanMessage("Go.")], "__interrupt__": [Interrupt("Which size?")]})
+    assert 'Paused\n  asks  "Which size?"' in capsys.readouterr().out
+
+
+def test_an_agent_needs_its_thread():
+    with pytest.raises(CourseError, match="the thread's config"):
+        show(paying("batched", 1))

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
@@ -12,16 +12,48 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from toolcourse.checking.probes import brief, cut
 from toolcourse.checking.schemas import type_name
 from toolcourse.errors import CourseError
+from toolcourse.kit.endings import ending_of, refusal_of
+from toolcourse.notebook.approvals import (
+    Decision,
+    Decisions,
+    decision_in,
+    saved_decisions,
+    waiting_calls,
+)
 from toolcourse.notebook.cards import Card, present
 
 MAX_TEXT = 2000  # characters of one message
 _SPEAKERS = {"human": "User", "system": "System"}
 _DRAWN = {"type", "enum", "const", "anyOf", "items", "properties", "required", "description"}
+_TOKEN_LIMIT = {"length", "max_tokens", "max_output_tokens"}
+_ENDINGS = {
+    "cut_off": "cut off",
+    "refused": "refused by the model or its provider",
+    "unreadable": "the provider could not read the model's call",
+    "paused": "paused by the provider",
+}
 
 
-def show(thing: Any) -> None:
-    """Draw a tool, a message, a list of either, or the result of an agent's run."""
-    if isinstance(thing, Mapping) and "messages" in thing:
+def show(thing: Any, thread: Any = None) -> None:
+    """Draw a tool, a message, a list of either, or the result of an agent's run.
+
+    `show(agent, thread)` draws a saved conversation. It alone can mark approvals, because they
+    leave no trace in a run's messages.
+    """
+    decisions: Decisions = {}
+    if hasattr(thing, "get_state_history"):
+        if not (thread and thing.checkpointer):
+            raise CourseError(
+                "show(agent, thread) needs an agent with a checkpointer, and the thread's config. "
+                "Otherwise, give show the result of agent.invoke(...)."
+            )
+        thing, decisions = thing.get_state(thread), saved_decisions(thing, thread)
+    pauses: Sequence[Any] = ()
+    if hasattr(thing, "interrupts"):  # a saved state, or a result with version="v2"
+        state = thing.value if hasattr(thing, "value") else thing.values
+        thing, pauses = state.get("messages", []), thing.interrupts
+    elif isinstance(thing, Mapping) and "messages" in thing:
+        pauses = thing.get("__interrupt__", ())
         thing = thing["messages"]
     thing = getattr(thing, "messages", thing)
     items = thing if isinstance(thing, list) else [thing]
@@ -37,7 +69,7 @@ def show(thing: Any) -> None:
         raise CourseError(
             f"show draws a tool, a message or a list of either. Use print for {brief(thing, 60)}."
         ) from None
-    present(*conversation(messages))
+    present(*conversation(messages, pauses, decisions))
 
 
 def _message(thing: Any) -> BaseMessage:
@@ -83,30 +115,64 @@ def _limits(schema: dict[str, Any]) -> list[str]:
     ]
 
 
-def conversation(messages: list[BaseMessage]) -> Iterator[Card]:
+def conversation(
+    messages: list[BaseMessage], pauses: Sequence[Any] = (), decisions: Decisions | None = None
+) -> Iterator[Card]:
     calls: list[Any] = []
+    reply_id = None
     for position, message in enumerate(messages):
         if isinstance(message, AIMessage):
-            calls = [*message.tool_calls, *message.invalid_tool_calls]
-            yield _reply(message, messages[position + 1 :])
+            calls, reply_id = [*message.tool_calls, *message.invalid_tool_calls], message.id
+            later = messages[position + 1 :]
+            is_waiting = pauses and all(isinstance(other, ToolMessage) for other in later)
+            yield _reply(message, [] if is_waiting else later)
         elif isinstance(message, ToolMessage):
             asked = next((call for call in calls if call["id"] == message.tool_call_id), None)
-            yield _result(message, asked, in_conversation=position > 0 and bool(calls))
+            saved = (decisions or {}).get((reply_id, message.tool_call_id))
+            if decision := decision_in(message) or saved:
+                yield from _decided(message, asked, decision)
+            else:
+                yield _result(message, asked, in_conversation=position > 0 and bool(calls))
         else:
             speaker = _SPEAKERS.get(message.type, message.type)
             yield Card("plain", speaker, [cut(message.text, MAX_TEXT)])
+    yield from (_pause(pause.value) for pause in pauses)
+
+
+def _pause(value: Any) -> Card:
+    if calls := waiting_calls(value):
+        return Card("waiting", "Paused for approval", [("waiting", _call(call)) for call in calls])
+    return Card("waiting", "Paused", [("asks", brief(value, MAX_TEXT))])
+
+
+def _decided(message: ToolMessage, call: Any, decision: Decision) -> Iterator[Card]:
+    asked = _call(call) if call else message.name or ""
+    if decision["type"] == "approve":
+        yield Card("good", "Approved by a person", aside=asked)
+        yield _result(message, call, in_conversation=False)
+    elif decision["type"] == "edit":
+        edited = decision["edited_action"]
+        yield Card("good", "Edited by a person", [("from", asked), ("to", _call(edited))])
+        yield _result(message, edited, in_conversation=False)
+    else:
+        verb = "Rejected" if decision["type"] == "reject" else "Answered"
+        told = ("model reads", cut(message.text, MAX_TEXT))
+        yield Card("waiting", f"{verb} by a person", [("not run", asked), told])
 
 
 def _reply(message: AIMessage, later: list[BaseMessage]) -> Card:
     answered = {other.tool_call_id for other in later if isinstance(other, ToolMessage)}
     card = Card("model", "Model", aside=_origin(message))
-    if message.text.strip():
-        card.lines.append(cut(message.text.strip(), MAX_TEXT))
+    if text := message.text.strip() or refusal_of(message):
+        card.lines.append(cut(text, MAX_TEXT))
     for call in (*message.tool_calls, *message.invalid_tool_calls):
         gap = "  ← has no result" if later and call["id"] not in answered else ""
         card.lines.append(("calls", _call(call) + gap))
-    if message.response_metadata.get("finish_reason") == "length":
+    kind, reason = ending_of(message)
+    if reason.lower() in _TOKEN_LIMIT:
         card.lines.append("(cut off at the token limit)")
+    elif kind != "finished":
+        card.lines.append(f"({_ENDINGS[kind]}: {cut(reason, 80)})")
     card.lines = card.lines or ["(an empty reply)"]
     return card
 

@@ -99,6 +99,15 @@ def test_a_workspace_of_release_0_1_is_updated_with_nothing_lost(toolcourse, old
     assert files() == updated
 
 
+def test_a_carried_answer_keeps_the_imports_that_it_uses(toolcourse, release):
+    imports = new_code_cell("import json, os.path\nfrom decimal import Decimal as D, Context")
+    change(L00, [imports], gift_wrap_cost="@tool\ndef f(): D(os.sep).json")
+    change(release / L00.name, [new_markdown_cell("New.")])
+    toolcourse("init")
+    carried = sources(L00)["answer-gift_wrap_cost"]
+    assert carried.startswith("import os.path\nfrom decimal import Decimal as D\n\n@tool\n")
+
+
 @pytest.mark.slow
 def test_a_carried_answer_passes_in_the_new_lesson(toolcourse, old):
     toolcourse("init")

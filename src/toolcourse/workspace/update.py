@@ -12,6 +12,7 @@ from toolcourse.notebook.files import write_together
 from toolcourse.notebook.manifest import MANIFEST, Manifest
 from toolcourse.workspace import cells
 from toolcourse.workspace.cells import Cell
+from toolcourse.workspace.imports import with_imports
 
 # The digests of the cells in release 0.1's notebooks/, which its workspaces did not record.
 UNRECORDED = Path(__file__).with_name("cells_0_1.txt")
@@ -23,6 +24,7 @@ class Kept:
 
     name: str
     path: Path
+    content: bytes
     own: list[Cell]
     carried: dict[str, str] = field(default_factory=dict)  # each exercise, and where it is now
 
@@ -90,7 +92,9 @@ class Update:
             for cell in kept.own:
                 if cell.exercise in homes:
                     home = kept.carried[cell.exercise] = homes.pop(cell.exercise)
-                    answer = {cell.exercise: cell.source}
+                    answer = {
+                        cell.exercise: with_imports(cell.source, kept.content, self._fresh[home])
+                    }
                     self._fresh[home] = cells.with_answers(self._fresh[home], answer)
 
     def write(self) -> None:
@@ -127,7 +131,8 @@ class Update:
         stock = {*as_laid.split(), *cells.digests(newest).split()}
         # A solution holds no work of the learner's to carry or to list.
         own = cells.own_cells(theirs, stock) if name.startswith("notebooks/") else []
-        self.kept.append(Kept(name, next(other for other in spare if not other.exists()), own))
+        unused = next(other for other in spare if not other.exists())
+        self.kept.append(Kept(name, unused, theirs, own))
         self._fresh[name] = newest
 
     def _record(self, name: str, newest: bytes) -> None:

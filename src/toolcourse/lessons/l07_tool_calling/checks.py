@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 
-from toolcourse.checking import Case, Exercise, brief, calling, contains, expect, text_of
+from toolcourse.checking import Case, Exercise, brief, calling, expect
+from toolcourse.checking.outcomes import expect_error, expect_success
 
 if TYPE_CHECKING:
     from toolcourse.models import Script
@@ -14,10 +15,10 @@ if TYPE_CHECKING:
 Answer = Callable[..., Any]
 
 
-def scripted(*replies: Any, repeat: bool = False) -> "Script":
+def scripted(*replies: Any) -> "Script":
     from toolcourse.models import Script  # slow to import
 
-    return Script(*replies, repeat=repeat)
+    return Script(*replies)
 
 
 def asks(**calls: str) -> AIMessage:
@@ -50,124 +51,66 @@ def expect_words(result: Any, wanted: str) -> None:
     expect(isinstance(result, str) and result == wanted, brief(wanted), brief(result), note)
 
 
-def returns_words_reply(answer: Answer) -> None:
-    for text, words in [("Hello", "Welcome!"), ("Any scones?", "Two are left.")]:
-        calling(f"chat_turn(model, [], {brief(text)})")
-        expect_words(answer(scripted(words, repeat=True).model(), [], text), words)
+def results_of(
+    answer: Answer, calls: dict[str, str], *limit: int
+) -> tuple[list[ToolMessage], list[str]]:
+    """What the answer returns for a reply with these calls, and the runs that it caused."""
+    ran: list[str] = []
+    listed = ", ".join(f"{name} (id {id_})" for id_, name in calls.items())
+    within = f", and a limit of {limit[0]}" if limit else ""
+    calling(f"your function, with calls to {listed or 'nothing'}{within}")
+    results = answer(asks(**calls), [lookup("stock", ran), lookup("price", ran)], *limit)
+    expect(isinstance(results, list), "a list", brief(results), "Return a list, even an empty one.")
+    note = 'Pass the whole call to `invoke`. With only `call["args"]`, it returns plain text.'
+    messages = all(isinstance(result, ToolMessage) for result in results)
+    expect(messages, "a list of ToolMessage objects", brief(results), note)
+    return results, ran
 
 
-def also_when_reply_list_blocks(answer: Answer) -> None:
-    from langchain_core.language_models import GenericFakeChatModel
+def answers_calls(claim: str, *limit: int, **calls: str) -> Case:
+    """Each call gets a result. With a limit, the calls after it get an error and do not run."""
 
-    model = GenericFakeChatModel(messages=iter([AIMessage([{"type": "text", "text": "Welcome!"}])]))
-    calling("chat_turn, with a model whose reply's content is a list of blocks")
-    expect_words(answer(model, [], "Hello"), "Welcome!")
-
-
-def sends_history_then_new_text(answer: Answer) -> None:
-    script = scripted("Noted.", repeat=True)
-    calling('chat_turn(model, [SystemMessage("Be brief.")], "Table 9")')
-    answer(script.model(), [SystemMessage("Be brief.")], "Table 9")
-    expect_requests(script, 1)
-    wanted, sent = ["system: Be brief.", "user: Table 9"], spoken(script.requests[0])
-    expect(sent == wanted, brief(wanted), brief(sent), "The model knows only what is sent.")
-
-
-def each_turn_adds_both_messages_to_caller(answer: Answer) -> None:
-    model = scripted("Noted.", "Table 9.").model()
-    history: list[BaseMessage] = []
-    calling('chat_turn twice on one list, with "Table 9" and "Where am I?"')
-    answer(model, history, "Table 9")
-    answer(model, history, "Where am I?")
-    wanted = [HumanMessage("Table 9"), AIMessage("Noted.")]
-    wanted += [HumanMessage("Where am I?"), AIMessage("Table 9.")]
-    expected, got = (f"[{', '.join(map(brief, side))}]" for side in (wanted, history))
-    note = "Append message objects, not strings, to the list that was passed in."
-    expect(got == expected, expected, got, note)
-
-
-def keeps_reply_just_as_came(answer: Answer) -> None:
-    model = scripted(["One moment.", {"name": "stock", "args": {"item": "tea"}}]).model()
-    history: list[AIMessage] = []
-    calling("chat_turn, with a model whose reply has words and a tool call")
-    answer(model, history, "Any tea?")
-    note = "A new message made from the text loses the calls. Append the reply itself."
-    expect(history[-1].tool_calls, "a last message with one call", "no calls", note)
-
-
-chat_turn = Exercise(
-    "chat_turn",
-    cases=[
-        Case("returns the words of the reply", returns_words_reply),
-        Case("also when the reply is a list of blocks", also_when_reply_list_blocks),
-        Case("sends the history, then the new text", sends_history_then_new_text),
-        Case(
-            "each turn adds both messages to the caller's list",
-            each_turn_adds_both_messages_to_caller,
-        ),
-        Case("keeps the reply just as it came", keeps_reply_just_as_came),
-    ],
-)
-
-
-def result_for(call_id: str, name: str = "stock") -> ToolMessage:
-    return ToolMessage("7", tool_call_id=call_id, name=name)
-
-
-def outline(message: BaseMessage) -> str:
-    if isinstance(message, ToolMessage):
-        return f"result for {message.tool_call_id}"
-    if isinstance(message, AIMessage) and message.tool_calls:
-        return "calls " + " and ".join(str(call["id"]) for call in message.tool_calls)
-    return message.type
-
-
-def finds(claim: str, later: list[BaseMessage], wanted: list[str], note: str = "") -> Case:
     def test(answer: Answer) -> None:
-        messages = [SystemMessage("Be brief."), HumanMessage("What is in stock?"), *later]
-        calling(f"unanswered_ids, with: {', '.join(map(outline, messages))}")
-        result = answer([message.model_copy(deep=True) for message in messages])
-        reason = note if isinstance(result, list) else "Return a list, even when it is empty."
-        expect(result == wanted, brief(wanted), brief(result), reason)
+        results, ran = results_of(answer, calls, *limit)
+        ids = [result.tool_call_id for result in results]
+        note = "Every call needs a result with its id, in the order of the calls."
+        expect(ids == list(calls), f"results for {brief(list(calls))}", brief(ids), note)
+
+        allowed = [f"{name} of {id_.upper()}" for id_, name in calls.items()]
+        allowed = allowed[: limit[0]] if limit else allowed
+        note = f"Run {'only the calls within the limit' if limit else 'the calls'}, once each."
+        expect(ran == allowed, f"these runs: {brief(allowed)}", brief(ran), note)
+        for result, wanted in zip(results, allowed, strict=False):
+            expect(result.text == wanted, f"the tool's own result, {brief(wanted)}", brief(result))
+            expect_success(result)
+        for result in results[len(allowed) :]:
+            note = 'Give your `ToolMessage` the argument `status="error"`.'
+            expect(result.status == "error", 'the status "error"', brief(result.status), note)
+            expect_error(result, calls[result.tool_call_id])
 
     return Case(claim, test)
 
 
-unanswered_ids = Exercise(
-    "unanswered_ids",
+run_calls = Exercise(
+    "run_calls",
     cases=[
-        finds("finds a call with no result", [asks(a="stock", b="price"), result_for("a")], ["b"]),
-        finds("a conversation without calls has no gaps", [AIMessage("Tea.")], []),
-        finds(
-            "tells two calls to one tool apart",
-            [asks(c="stock", d="stock"), result_for("d")],
-            ["c"],
-            "Match a result to its call by id, not by name or position.",
+        answers_calls("runs one call", a="stock"),
+        answers_calls("runs calls to two tools, in order", b="price", c="stock"),
+        answers_calls("runs the same tool twice", d="stock", e="stock"),
+        answers_calls("a reply with no calls gives an empty list"),
+    ],
+)
+
+run_at_most = Exercise(
+    "run_at_most",
+    cases=[
+        answers_calls("calls within the limit all run", 3, a="stock", b="price"),
+        answers_calls("with a limit of 1, the second call gets an error", 1, c="price", d="stock"),
+        answers_calls(
+            "every extra call gets an error", 2, e="stock", f="stock", g="price", h="stock"
         ),
-        finds(
-            "results may come in any order",
-            [asks(e="stock", f="price"), result_for("f", "price"), result_for("e")],
-            [],
-        ),
-        finds(
-            "an error is a result too",
-            [asks(j="stock"), ToolMessage("Error: no", tool_call_id="j", status="error")],
-            [],
-        ),
-        finds(
-            "a result with the wrong id answers nothing", [asks(g="stock"), result_for("x")], ["g"]
-        ),
-        finds(
-            "lists the gaps of every round, in the order of the calls",
-            [
-                asks(z="stock", m="stock", q="price", b="price"),
-                result_for("m"),
-                HumanMessage("Hello?"),
-                asks(k="stock", h="price"),
-            ],
-            ["z", "q", "b", "k", "h"],
-            "Look at every AIMessage, and keep the order: a set has none.",
-        ),
+        answers_calls("a limit of 0 runs nothing", 0, i="price"),
+        answers_calls("a reply with no calls gives an empty list", 1),
     ],
 )
 
@@ -226,47 +169,5 @@ tool_first = Exercise(
             second_request_holds_question,
         ),
         Case("the second request does not force a call", second_request_does_not_force_call),
-    ],
-)
-
-
-def limits(claim: str, limit: int, **calls: str) -> Case:
-    def test(answer: Answer) -> None:
-        ran: list[str] = []
-        listed = ", ".join(f"{name} (id {id_})" for id_, name in calls.items())
-        calling(f"run_at_most, with a limit of {limit} and calls to {listed or 'nothing'}")
-        results = answer(asks(**calls), [lookup("stock", ran), lookup("price", ran)], limit)
-        messages = isinstance(results, list) and all(isinstance(r, ToolMessage) for r in results)
-        expect(messages, "a list of ToolMessage objects", brief(results))
-
-        allowed = [f"{name} of {id_.upper()}" for id_, name in calls.items()][:limit]
-        note = "Only the calls within the limit may run, once each."
-        expect(ran == allowed, f"these runs: {brief(allowed)}", brief(ran), note)
-        ids = [result.tool_call_id for result in results]
-        note = "Every call needs a result with its id, even a call that was not run."
-        expect(ids == list(calls), f"results for {brief(list(calls))}", brief(ids), note)
-
-        for result, wanted in zip(results, allowed, strict=False):
-            got = f"{brief(result)}, with the status {result.status}"
-            ok = (result.content, result.status) == (wanted, "success")
-            expect(ok, f"the tool's own result, {brief(wanted)}", got)
-        for result in results[limit:]:
-            name = calls[result.tool_call_id]
-            told = text_of(result).lower().startswith("error") and contains(result, name)
-            note = "The content is all that the model reads."
-            expect(told, f"content that starts with Error and names {name}", brief(result), note)
-            expect(result.status == "error", 'the status "error"', brief(result.status))
-
-    return Case(claim, test)
-
-
-run_at_most = Exercise(
-    "run_at_most",
-    cases=[
-        limits("calls within the limit all run", 3, a="stock", b="price"),
-        limits("a limit of 1 runs the first call and declines the second", 1, c="price", d="stock"),
-        limits("every extra call is declined", 2, e="stock", f="stock", g="price", h="stock"),
-        limits("a limit of 0 runs nothing", 0, i="price"),
-        limits("a reply without calls gives an empty list", 1),
     ],
 )

@@ -1,23 +1,30 @@
 # %% [markdown] needs="06"
 # # Tool calling
 #
-# A guest in the shop's tea room asks two things at once. You have a tool for each, and no agent to
-# do the work in between. This lesson does that work by hand, for one round.
+# So far, `try_it` has done most of the talking to the model for you. In lesson 02 you did one round
+# by hand: the model asked for a tool, you ran it, and you sent the result back. Now a guest in the
+# shop's tea room asks two things at once, so one reply holds two calls.
 #
 # After this lesson you will be able to:
 #
-# - keep a conversation as a list of messages, and answer every call in it by its id;
-# - force, forbid or limit tool calls;
-# - connect your own project to a model, with the key kept out of your code.
+# - answer every call in a reply, even one that you do not want to run;
+# - guide the model with a system prompt, a temperature and `tool_choice`;
+# - run your tools in a script of your own, without this course.
 
 # %%
-import json
-
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import tool
-from pydantic import ValidationError
+from openai import BadRequestError
 
-from toolcourse import chat_model, check, hint, scripted_model, show
+from toolcourse import chat_model, check, hint, show, solved, try_it
+from toolcourse.models import recorded_model
+from toolcourse.practice.assistant import assistant_tools
+from toolcourse.practice.obedient import obedient_model
+
+# %% [markdown]
+# ## One reply can hold several calls
+#
+# The guest wants a temperature converted and a tip worked out. We have a tool for each job.
 
 
 # %%
@@ -28,7 +35,6 @@ def to_fahrenheit(celsius: float) -> str:
     Args:
         celsius: The temperature in degrees Celsius.
     """
-    print("to_fahrenheit is running")
     return f"{celsius:g} °C is {celsius * 9 / 5 + 32:.1f} °F"
 
 
@@ -40,365 +46,145 @@ def calculate_tip(bill: float, percent: float) -> str:
         bill: The bill in euros.
         percent: The tip as a percentage: 10 means 10%.
     """
-    print("calculate_tip is running")
     return f"The tip is {bill * percent / 100:.2f} euros"
 
 
 # %% [markdown]
-# Each tool prints a line when it runs. Bind both, ask, and print the reply's `text`. What do you
-# expect to see?
+# Let us bind both tools and ask. `recorded_model()` is like `chat_model()`, but it always replays the
+# recording, even if you have set up a live model. So you will see exactly the calls described here.
 
 # %%
-model = chat_model()
-tools = [to_fahrenheit, calculate_tip]
-with_tools = model.bind_tools(tools)
+tea_tools = [to_fahrenheit, calculate_tip]
+with_tools = recorded_model().bind_tools(tea_tools)
 
-question = "What is 80 Celsius in Fahrenheit, and what is a 15% tip on a bill of 42 euros?"
-reply = with_tools.invoke(question)
-print(f"The guest reads: {reply.text!r}")
-
-# %% [markdown]
-# Neither tool ran, and in the recording the guest reads nothing. `bind_tools` only returns a
-# version of the model that sends the tools' definitions with each request. The reply asks for
-# tools, and the answer will take a second request. So what does a model keep from one request to
-# the next?
-#
-# ## The model remembers nothing, so you resend the conversation
-#
-# Tell it something, then ask for it back.
-
-# %%
-model.invoke("Hello, I am sitting at table 14.")
-
-show(model.invoke("Which table am I sitting at?"))
-
-# %% [markdown]
-# Each request stands alone. What looks like memory in a chat is a list of **messages**, the
-# **history**, which your program keeps and sends whole every time. There are four kinds.
-#
-# | Class | Role in the request | Holds |
-# |---|---|---|
-# | `SystemMessage` | `system` | Your standing instructions, placed first |
-# | `HumanMessage` | `user` | What the user said. A plain string given to `invoke` becomes one |
-# | `AIMessage` | `assistant` | A reply: text, tool calls or both. `invoke` returns one |
-# | `ToolMessage` | `tool` | The result of one call |
-#
-# Here is the same question with a history, written out by hand.
-
-# %%
-table_talk = [
-    SystemMessage("You are the assistant of a tea room. Answer in one sentence."),
-    HumanMessage("Hello, I am sitting at table 14."),
-    AIMessage("Welcome! What can I bring you?"),
-    HumanMessage("Which table am I sitting at?"),
-]
-
-show([*table_talk, model.invoke(table_talk)])
-
-# %% [markdown]
-# In the recording it now knows. In a real chat, append each reply just as it came, because it may
-# hold calls as well as words.
-#
-# To read the words, use `.text`. Some models fill `.content` with a list of blocks instead of a
-# string, and `.text` is a string either way.
-
-# %%
-in_blocks = AIMessage([{"type": "text", "text": "Table 14."}])
-
-print(in_blocks.content)
-print(in_blocks.text)
-
-# %% [markdown] exercise="chat_turn" level="core" minutes=3
-# Write `chat_turn`, one turn of a chat. It sends the model the messages in `history` followed by
-# the user's new `text`, and returns the words of the reply as a string. Afterwards the caller's
-# `history` list must hold two more messages: a `HumanMessage`, and the reply just as it came.
-
-# %% [markdown] tags=["hint"]
-# The model sees only the list that you give to `invoke`. What must be in it next time?
-
-# %% [markdown] tags=["hint"]
-# Wrap the text in `HumanMessage`. `history.append(...)` changes the caller's list, and `history =
-# history + [...]` does not.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps in this body.
-#
-# ```python
-# history.append(HumanMessage(____))
-# reply = model.invoke(____)
-# history.append(____)
-# return reply.text
-# ```
-
-
-# %% tags=["starter"]
-def chat_turn(model, history: list, text: str) -> str:
-    ...
-
-
-# %% tags=["solution"]
-def chat_turn(model, history: list, text: str) -> str:
-    said = HumanMessage(text)
-    reply = model.invoke([*history, said])
-    history.extend([said, reply])
-    return reply.text
-
-
-# %% [markdown] tags=["explanation"]
-# The history changes only once the model has replied, so a failed request can be
-# tried again without the question appearing twice. The usual wrong turn is to append `reply.text`:
-# LangChain takes a plain string for the user's words, and any calls in the reply are lost.
-
-# %% [markdown]
-# ## One reply can hold several calls, each with an id
-#
-# Back to the guest. The first reply keeps its calls in `tool_calls`, a list that is empty
-# when the model asks for no tool.
-
-# %%
-for call in reply.tool_calls:
+asked = HumanMessage("What is 80 Celsius in Fahrenheit, and what is a 15% tip on a bill of 42 euros?")
+two_calls = with_tools.invoke([asked])
+for call in two_calls.tool_calls:
     print(call["id"], call["name"], call["args"])
 
 # %% [markdown]
-# In the recording there are two. These are **parallel calls**: the model wrote both before it saw
-# any result, so neither can use the other's. Both could have been to the same tool, which is why
-# each has an **id**.
+# The model wrote both calls in one reply. These are called **parallel tool calls**. Neither tool has
+# run yet: that is our job.
 #
-# Look each tool up by name and give it the whole call. It copies the id to the `tool_call_id` of
-# its `ToolMessage`. The `except` is a small guard against a live model's mistakes, and shows how
-# to write such a message yourself. Lesson 08 handles mistakes properly.
+# Each call names its tool as text, so we need a way to get from a name to the tool. A dict does that.
 
 # %%
-by_name = {each.name: each for each in tools}
+tools_by_name = {each.name: each for each in tea_tools}
 
-results = []
-for call in reply.tool_calls:
-    try:
-        result = by_name[call["name"]].invoke(call)
-    except (KeyError, ValidationError):
-        advice = "Error: check the tool's name and its arguments, then call again."
-        result = ToolMessage(advice, tool_call_id=call["id"], status="error")
-    print(result.tool_call_id, "→", result.content)
-    results.append(result)
+tea_results = []
+for call in two_calls.tool_calls:
+    result = tools_by_name[call["name"]].invoke(call)
+    print(result.tool_call_id, result.text)
+    tea_results.append(result)
 
 # %% [markdown]
-# Now the tools have run. The model has forgotten asking for them, so the second request holds the
-# question, **its own reply**, and then the results. The `if` is the rest of the guard:
-# `invalid_tool_calls` holds any calls whose arguments were not valid JSON.
+# Compare the ids in the two outputs. When you pass the whole call to `invoke`, the tool copies the
+# call's `id` into the `tool_call_id` of its `ToolMessage`. The id says which result belongs to which
+# call. A name would not be enough, because a model can call the same tool twice.
+#
+# The model remembers nothing between requests. So we send it the question, then its own reply, and
+# then both results. The `*` puts the items of `tea_results` into the new list.
 
 # %%
-conversation = [HumanMessage(question), reply, *results]
-if results and not reply.invalid_tool_calls:
-    conversation.append(with_tools.invoke(conversation))
+whole_round = [asked, two_calls, *tea_results]
+show([*whole_round, with_tools.invoke(whole_round)])
 
-show(conversation)
-
-# %% [markdown]
-# That is one **round**: a reply with calls, their results, and the next reply. In the recording
-# that reply answers both questions. It could as well have asked for more tools, which is why
-# lesson 08 builds a loop.
+# %% [markdown] exercise="run_calls" level="core" minutes=5
+# Turn this pattern into a function. `run_calls(reply, tools)` runs every call in `reply`, and returns
+# a list of the `ToolMessage`s in the same order. You may assume that the calls are valid.
 #
-# ## A call without a result gets the request refused
-#
-# Many examples run only `tool_calls[0]`. This scripted model asks for two conversions, and we make
-# that mistake. Then we make another, and send both results without the reply that asked for them.
-# Will either get an answer?
-
-# %%
-from openai import BadRequestError
-
-scripted = scripted_model([{"name": "to_fahrenheit", "args": {"celsius": c}} for c in (80, 95)])
-asked = HumanMessage("What are 80 and 95 Celsius in Fahrenheit?")
-two_calls = scripted.bind_tools(tools).invoke([asked])
-first, second = [to_fahrenheit.invoke(call) for call in two_calls.tool_calls]
-
-for faulty in ([asked, two_calls, first], [asked, first, second]):
-    try:
-        scripted.bind_tools(tools).invoke(faulty)
-    except BadRequestError as error:
-        print(error.status_code, error.body["message"])
-
-# %% [markdown]
-# LangChain sends both unchecked, and the server refuses them with the HTTP status 400, "bad
-# request". The course's offline models refuse as OpenAI does, in their own words. Another server
-# may be more lenient, so do not rely on yours to tell you.
-#
-# The rule: **after a reply with calls comes exactly one `ToolMessage` for each id, before any other
-# message.** That includes a call that failed, or that you chose not to run. Retrying does not
-# help, because the gap stays in the history that you resend.
-
-# %% [markdown] exercise="unanswered_ids" level="core" minutes=5
-# A saved conversation gets a 400 each time a customer resumes it. Write `unanswered_ids` to find
-# the gaps. It takes a list of messages and returns a list of the ids in their `tool_calls` that no
-# `ToolMessage` answers, in the order of the calls. A conversation may have several rounds.
-# `isinstance(message, AIMessage)` tells you a message's kind.
+# For example, `run_calls(two_calls, tea_tools)` returns the two results above. A reply with no calls
+# gives `[]`.
 
 # %% [markdown] tags=["hint"]
-# Go through the messages twice: once for the results, and once for the calls.
+# Start from the cell that builds `tea_results`. Use the function's own `reply` and `tools` in place
+# of `two_calls` and `tea_tools`.
 
 # %% [markdown] tags=["hint"]
-# Only a `ToolMessage` has a `tool_call_id`, and only an `AIMessage` has `tool_calls`. A call's id
-# is `call["id"]`.
+# Build a dict from each tool's `name` to the tool. Then go through `reply.tool_calls`, and pass each
+# whole call to its tool's `invoke`.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in this body.
+# Use this as the body, and fill in the gaps.
 #
 # ```python
-# answered = {m.____ for m in messages if isinstance(m, ToolMessage)}
-# calls = [c for m in messages if isinstance(m, AIMessage) for c in m.____]
-# return [c["id"] for c in calls if ____]
+# by_name = {each.name: each for each in ____}
+# results = []
+# for call in ____:
+#     results.append(by_name[____].invoke(____))
+# return results
 # ```
 
 
 # %% tags=["starter"]
-def unanswered_ids(messages: list) -> list[str]:
-    ...
+def run_calls(reply: AIMessage, tools: list) -> list[ToolMessage]:
+    ...  # your code here
 
 
 # %% tags=["solution"]
-def unanswered_ids(messages: list) -> list[str]:
-    answered = {m.tool_call_id for m in messages if isinstance(m, ToolMessage)}
-    calls = [call for m in messages if isinstance(m, AIMessage) for call in m.tool_calls]
-    return [call["id"] for call in calls if call["id"] not in answered]
+def run_calls(reply: AIMessage, tools: list) -> list[ToolMessage]:
+    by_name = {each.name: each for each in tools}
+    return [by_name[call["name"]].invoke(call) for call in reply.tool_calls]
 
 
 # %% [markdown] tags=["explanation"]
-# Only the id ties a result to its call. The usual wrong turns are to match by the
-# tool's name, which fails when one tool is called twice, and to count results, which misses one
-# that has the wrong id.
+# The same function handles no calls, one call or many. Passing the whole call, and not only
+# `call["args"]`, is what gives each result its id. A live model can also invent a tool's name or send
+# bad arguments. The next lesson deals with those mistakes.
 
 # %% [markdown]
-# ## `tool_choice` forces or forbids a call
+# Now let your function serve the model. This question needs the same tool twice.
+
+# %% tags=["try"]
+if solved("run_calls"):
+    brewing = [HumanMessage("Convert 70 Celsius and 95 Celsius to Fahrenheit.")]
+    brewing.append(with_tools.invoke(brewing))
+    brewing += run_calls(brewing[-1], tea_tools)
+    show([*brewing, with_tools.invoke(brewing)])
+
+# %% [markdown]
+# ## Every call needs a result
 #
-# By default the model decides whether to call a tool. The `tool_choice` option of `bind_tools`
-# takes that decision from it. Ollama, the program that ran the recorded model, ignores the option,
-# so we will look at what is sent. As in lesson 02, an event hook sees each request; this one keeps
-# its body.
-
+# Suppose that we send back only the first of the guest's two results. Will the model answer half of
+# the question? Decide, and then run the cell.
 
 # %%
-def watched(*replies):
-    """A scripted model, and a list that collects the requests sent to it."""
-    spy, sent = scripted_model(*replies, repeat=True), []
-    hooks = spy.http_client.event_hooks["request"]
-    hooks.append(lambda request: sent.append(json.loads(request.content)))
-    return spy, sent
-
-
-# %%
-spy, sent = watched("A scripted reply.")
-
-for choice in ["auto", "none", "any", calculate_tip.name]:
-    spy.bind_tools(tools, tool_choice=choice).invoke(question)
-    print(f"{choice:14} is sent as {sent[-1]['tool_choice']}")
+try:
+    with_tools.invoke([asked, two_calls, tea_results[0]])
+except BadRequestError as error:
+    print(error.status_code, error.body["message"])
 
 # %% [markdown]
-# `"auto"` is the default, `"none"` allows only words, `"any"` (which OpenAI calls `"required"`)
-# demands at least one call, and a tool's name demands that tool. Force with care: a model that must
-# call `calculate_tip` has to make up a bill if the guest gave none.
+# The model never sees this request. The server rejects it with error 400, which means "bad request".
+# The course imitates OpenAI's rule here. Some servers, such as Ollama, accept the request, so code
+# with this bug can seem to work until you change provider.
 #
-# Suppose that you force a tool, run the call, and send the result back for an answer. What does
-# the second request say?
-
-# %%
-spy, sent = watched({"name": "to_fahrenheit", "args": {"celsius": 80}})
-forced = spy.bind_tools(tools, tool_choice="any")
-
-brewing = [HumanMessage("What is 80 Celsius in Fahrenheit?")]
-brewing.append(forced.invoke(brewing))
-brewing += [to_fahrenheit.invoke(call) for call in brewing[-1].tool_calls]
-forced.invoke(brewing)
-
-for body in sent:
-    print([message["role"] for message in body["messages"]], body["tool_choice"])
-
-# %% [markdown]
-# The choice belongs to the bound model, so it goes with **every** request. A server that obeys it
-# must call a tool again, and the guest never gets an answer. Force only the first request. The
-# original model is unchanged, so you can bind it again with another choice.
-
-# %% [markdown] exercise="tool_first" level="core" minutes=4
-# The owner wants some answers always to come from a tool. `tool_first` should force a call to the
-# tool `chosen`, run every call in the reply, and return the words of the model's next reply. The
-# second request must hold the whole conversation, and must not force a call. There are two faults:
-# repair them.
-
-# %% [markdown] tags=["hint"]
-# Look at the second request. Which messages are in it, and which model sends it?
-
-# %% [markdown] tags=["hint"]
-# Results must follow the reply that asked for them. `forced` sends its `tool_choice` every time, so
-# bind `model` again for the second request.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps in the last lines.
+# The rule is: **after a reply with calls, send one `ToolMessage` for each call's id.** If you choose
+# not to run a call, write its result yourself:
 #
 # ```python
-# messages.append(____)
-# messages += [chosen.invoke(call) for call in reply.tool_calls]
-# return model.bind_tools([chosen], tool_choice=____).invoke(messages).text
+# ToolMessage("Error: calculate_tip was not run.", tool_call_id=call["id"], status="error")
 # ```
 
-
-# %% tags=["starter"]
-def tool_first(model, chosen, question: str) -> str:
-    forced = model.bind_tools([chosen], tool_choice=chosen.name)
-    messages = [HumanMessage(question)]
-    reply = forced.invoke(messages)
-    if not reply.tool_calls:
-        raise RuntimeError("The model made no usable call.")
-    messages += [chosen.invoke(call) for call in reply.tool_calls]
-    return forced.invoke(messages).text
-
-
-# %% tags=["solution"]
-def tool_first(model, chosen, question: str) -> str:
-    forced = model.bind_tools([chosen], tool_choice=chosen.name)
-    messages = [HumanMessage(question)]
-    reply = forced.invoke(messages)
-    if not reply.tool_calls:
-        raise RuntimeError("The model made no usable call.")
-    messages.append(reply)
-    messages += [chosen.invoke(call) for call in reply.tool_calls]
-    return model.bind_tools([chosen], tool_choice="none").invoke(messages).text
-
-
-# %% [markdown] tags=["explanation"]
-# The reply goes in before its results. This function has no second round, so
-# `"none"` suits it better than `"auto"`, which would let the model ask again and leave `.text`
-# empty. The usual wrong turn is to stop once the 400 has gone: the other fault raises no error.
-
-# %% [markdown]
-# ## `parallel_tool_calls=False` asks for one call at a time
+# %% [markdown] exercise="run_at_most" level="core" minutes=7
+# A model can ask for fifty calls in one reply, so the shop wants a limit. Change `run_at_most` so that:
 #
-# Use it when order matters, as when a payment must succeed before a receipt is sent. This script
-# plays a server that ignores it, as Ollama does. Will LangChain drop the second call?
-
-# %%
-spy, sent = watched([{"name": "to_fahrenheit", "args": {"celsius": c}} for c in (80, 95)])
-eager = spy.bind_tools(tools, parallel_tool_calls=False).invoke([asked])
-
-print("Sent:", sent[0]["parallel_tool_calls"])
-print("Calls in the reply:", len(eager.tool_calls))
-
-# %% [markdown]
-# It does not. Both options are passed to the server, and LangChain enforces neither. If a limit
-# matters, enforce it where the tools are run.
-
-# %% [markdown] exercise="run_at_most" level="stretch" minutes=6
-# Extend `run_at_most` so that it runs only the first `limit` calls of a reply, in order. It must
-# still return one `ToolMessage` for each call, in the order of the calls. For a call that is not
-# run, the message has the status `"error"` and content that starts with `Error` and names the tool.
+# 1. only the first `limit` calls are run;
+# 2. each later call gets a `ToolMessage` with its id and `status="error"`;
+# 3. that message starts with `Error` and names the tool.
+#
+# For example, `run_at_most(two_calls, tea_tools, 1)` returns the temperature, and then an error for
+# `calculate_tip`. Again, assume that the calls are valid.
 
 # %% [markdown] tags=["hint"]
-# There are two groups of calls: those to run and those to decline. Both need messages.
+# Split the calls into two groups: those that you run, and those that only get a message.
 
 # %% [markdown] tags=["hint"]
-# Slice with `[:limit]` and `[limit:]`. Write a message yourself with `ToolMessage(text,
-# tool_call_id=..., status="error")`.
+# `reply.tool_calls[:limit]` is the first group, and `reply.tool_calls[limit:]` is the second. The line
+# just above this exercise shows the message for the second group.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps.
+# Put this in place of the last line, and fill in the gaps.
 #
 # ```python
 # results = [by_name[call["name"]].invoke(call) for call in reply.tool_calls[____]]
@@ -412,7 +198,7 @@ print("Calls in the reply:", len(eager.tool_calls))
 # %% tags=["starter"]
 def run_at_most(reply: AIMessage, tools: list, limit: int) -> list[ToolMessage]:
     by_name = {each.name: each for each in tools}
-    return [by_name[call["name"]].invoke(call) for call in reply.tool_calls]
+    return [by_name[call["name"]].invoke(call) for call in reply.tool_calls]  # this runs them all
 
 
 # %% tags=["solution"]
@@ -426,73 +212,204 @@ def run_at_most(reply: AIMessage, tools: list, limit: int) -> list[ToolMessage]:
 
 
 # %% [markdown] tags=["explanation"]
-# A declined call still gets a result, which tells the model that nothing happened
-# and what it can do next. The usual wrong turn is to slice the calls and stop there, which leaves
-# ids unanswered.
+# Every id has a result, so the server accepts the next request. The message also tells the model that
+# the tool did not run. Without that, the model might tell the guest that the job was done.
 
 # %% [markdown]
-# ## In your own project, you build the `ChatOpenAI`
+# Here is what the model would read from your function, with a limit of 1.
+
+# %% tags=["try"]
+if solved("run_at_most"):
+    show([two_calls, *run_at_most(two_calls, tea_tools, 1)])
+
+# %% [markdown]
+# ## Guide the model's calls
 #
-# `chat_model()` returns a `ChatOpenAI`, the class for OpenAI and for servers that copy its API,
-# such as Ollama. It needs a model's name, an address and an **API key**: the password that lets
-# whoever holds it spend your money. Models are retired often, so the name is a setting too. Take
-# one that supports tools from your provider's current list.
+# ### A system prompt and a temperature
 #
-# Settings go in a text file called `.env`, which the `python-dotenv` package reads. This cell reads
-# a made-up one from a string.
+# The text of a `SystemMessage` is called the **system prompt**. It is the place for rules that apply
+# to the whole conversation, and it can change the calls that a model writes.
+#
+# The **temperature** sets how much chance there is in a model's choice of words. At 0, the same
+# request gives nearly the same reply each time, which suits tool calls. Higher values give more
+# variety. (A recorded reply never changes, and some live models accept only their default.)
 
 # %%
-from io import StringIO
+steady_model = chat_model(temperature=0)
+house_rule = SystemMessage("You work in a tea room. The usual tip is 12%.")
 
-from dotenv import dotenv_values
-from langchain_openai import ChatOpenAI
-
-example = """
-CHAT_MODEL=some-model
-CHAT_BASE_URL=https://provider.invalid/v1
-CHAT_API_KEY=not-a-real-key
-"""
-settings = dotenv_values(stream=StringIO(example))  # for a file: dotenv_values(".env")
-
-own_model = ChatOpenAI(
-    model=settings["CHAT_MODEL"],
-    base_url=settings["CHAT_BASE_URL"],  # leave out for OpenAI
-    api_key=settings["CHAT_API_KEY"],
-    timeout=60,
-)
-print(own_model.model_name, repr(own_model.openai_api_key))
+show(steady_model.bind_tools(tea_tools).invoke([house_rule, HumanMessage("Work out the tip on 30 euros.")]))
 
 # %% [markdown]
-# No such address exists, yet nothing failed: building a model sends nothing, so a wrong setting
-# shows only at the first request. You will also meet `load_dotenv()`, which copies the file into
-# `os.environ`. There `ChatOpenAI` finds `OPENAI_API_KEY` by itself.
+# The guest gave no percentage. In the recording, the model takes 12 from the system prompt.
 #
-# The model keeps the key as a `SecretStr`, but `settings` and `os.environ` hold it in plain text.
+# ### `tool_choice` demands a call
 #
-# - Never type a key into a cell, or print either of those. A notebook saves its code and outputs.
-# - Add `.env` to `.gitignore` before your first commit.
-# - If a key gets out, revoke it with the provider. Deleting the line leaves it in git's history.
+# A system prompt is only advice. To demand a call, pass `tool_choice` to `bind_tools`:
 #
-# ### To run this course on a hosted model
+# - `"auto"` lets the model choose between words and calls. This is the default.
+# - `"any"` demands a call to at least one of the tools.
+# - A tool's name demands a call to that tool.
 #
-# Your workspace has a `.env` beside the `notebooks` folder. Open it from JupyterLab's file browser
-# and set these:
+# It is the provider's server that enforces this. OpenAI, Anthropic and Gemini offer it, but Ollama,
+# which ran our recorded model, ignores it. So the next cell uses a pretend model, with two replies
+# that we write ourselves. It gives the first when it is free to choose, and the second when a call is
+# demanded.
+
+# %%
+pretend = obedient_model("Hello!", {"name": "calculate_tip", "args": {"bill": 50, "percent": 10}})
+
+for choice in ["auto", "calculate_tip"]:
+    show(pretend.bind_tools(tea_tools, tool_choice=choice).invoke("Good morning!"))
+
+# %% [markdown]
+# The guest only said "Good morning!", but a model that must call `calculate_tip` has to invent a
+# bill. So demand a call only when you know that the message holds the arguments.
 #
-# | Setting | Value |
-# |---|---|
-# | `TOOLCOURSE_MODEL` | The model's name. This turns live replies on; a key alone never does |
-# | `TOOLCOURSE_BASE_URL` | The server's address, usually ending in `/v1`. Leave it out for OpenAI |
-# | `TOOLCOURSE_API_KEY` | Your key |
+# The choice is also sent with **every** request of that bound model. If you use it again to send the
+# results, the model must call a tool again, and it never gets to answer.
+
+# %% [markdown] exercise="tool_first" level="stretch" minutes=5
+# `tool_first` should demand a call to the tool `chosen`, run the call, and return the model's answer
+# as text. But it has the bug that we just described. Fix it, so that only the first request demands
+# a call.
 #
-# Test them with `toolcourse doctor` in a terminal, then run the notebook from the top. **A hosted
-# model costs money** for every request, resent history included. Checks stay offline and free, and
-# `toolcourse model` sets up a free local model instead.
+# For example, `tool_first(pretend, calculate_tip, "Tip on 50?")` should return `"Hello!"`, the
+# pretend model's only words. At the moment it returns `""`.
+
+# %% [markdown] tags=["hint"]
+# Look at the last line. Which bound model sends the second request?
+
+# %% [markdown] tags=["hint"]
+# `bind_tools` does not change `model`, so you can bind `model` again without a `tool_choice`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gap in the last line.
+#
+# ```python
+# return model.bind_tools(____).invoke(messages).text
+# ```
+
+
+# %% tags=["starter"]
+def tool_first(model, chosen, question):
+    forced = model.bind_tools([chosen], tool_choice=chosen.name)
+    messages = [HumanMessage(question)]
+    reply = forced.invoke(messages)
+    if not reply.tool_calls:
+        raise RuntimeError("The model made no usable call.")
+    messages.append(reply)
+    messages += [chosen.invoke(call) for call in reply.tool_calls]
+    return forced.invoke(messages).text
+
+
+# %% tags=["solution"]
+def tool_first(model, chosen, question):
+    forced = model.bind_tools([chosen], tool_choice=chosen.name)
+    messages = [HumanMessage(question)]
+    reply = forced.invoke(messages)
+    if not reply.tool_calls:
+        raise RuntimeError("The model made no usable call.")
+    messages.append(reply)
+    messages += [chosen.invoke(call) for call in reply.tool_calls]
+    return model.bind_tools([chosen]).invoke(messages).text
+
+
+# %% [markdown] tags=["explanation"]
+# The second request leaves the model free to answer in words. It is also free to ask for another
+# call, and handling that takes the loop of the next lesson. The `RuntimeError` is there for servers
+# that ignore `tool_choice`.
+
+# %% [markdown]
+# ## The assistant does two jobs at once
+#
+# Here is the whole shop assistant, with a system prompt and a question in two parts.
+
+# %%
+try_it(
+    assistant_tools(after_lesson=5),
+    "What does it cost to gift wrap 3 items, and how many days does a parcel take to reach FR?",
+    system="You are a shop's assistant. Use your tools, then answer in one sentence.",
+)
+
+# %% [markdown]
+# In the recording, the model picks two of its seven tools, and joins their results into one answer.
+#
+# ## Take it with you: a script without this course
+#
+# Your tools are ordinary LangChain. Only the model came from this course. In your own project, you get
+# a model from LangChain's `init_chat_model`. You can follow these four steps now, or after the lesson.
+#
+# **1. Choose a provider.** Ollama is free, and runs on your computer: [install it](https://ollama.com/download),
+# and run `ollama pull qwen3:4b-instruct`. A hosted provider gives you an **API key**, a password
+# for your account, and may charge for each request. The model names here are examples.
+#
+# | Provider | Package | Model | Lines in `.env` |
+# |---|---|---|---|
+# | Ollama | `langchain-ollama` | `ollama:qwen3:4b-instruct` | none |
+# | OpenAI | `langchain-openai` | `openai:gpt-5.4-mini` | `OPENAI_API_KEY=your-key` |
+# | Anthropic | `langchain-anthropic` | `anthropic:claude-haiku-4-5` | `ANTHROPIC_API_KEY=your-key` |
+# | Gemini | `langchain-google-genai` | `google_genai:gemini-flash-latest` | `GOOGLE_API_KEY=your-key` |
+# | Groq | `langchain-openai` | `openai:openai/gpt-oss-20b` | `OPENAI_API_KEY=your-key` and `OPENAI_BASE_URL=https://api.groq.com/openai/v1` |
+#
+# Other servers that copy OpenAI's API work like Groq, with their own address. If such a server needs
+# no key, write any word as the key.
+#
+# **2. Install the packages.** Make a new, empty folder, and open a terminal in it. Run this command,
+# with your provider's package as the last word:
+#
+# ```bash
+# pip install langchain python-dotenv langchain-ollama
+# ```
+#
+# **3. Save your key.** In that folder, make a text file called `.env`, with your provider's lines from
+# the table. Never put a key in a script or a notebook. If you use Git, add `.env` to `.gitignore`.
+#
+# **4. Save this script** there as `tea_room.py`. Set `MODEL` from the table, and run
+# `python tea_room.py`.
+#
+# ```python
+# from dotenv import load_dotenv
+# from langchain.chat_models import init_chat_model
+# from langchain_core.messages import HumanMessage
+# from langchain_core.tools import tool
+#
+# MODEL = "ollama:qwen3:4b-instruct"
+#
+#
+# @tool
+# def calculate_tip(bill: float, percent: float) -> str:
+#     """Work out the tip on a bill in euros. A percent of 10 means 10%."""
+#     return f"The tip is {bill * percent / 100:.2f} euros"
+#
+#
+# load_dotenv(".env", override=True)
+# tools = [calculate_tip]
+# by_name = {each.name: each for each in tools}
+# model = init_chat_model(MODEL).bind_tools(tools)
+#
+# messages = [HumanMessage("What is a 15% tip on 42 euros, and a 10% tip on 18 euros?")]
+# reply = model.invoke(messages)
+# if reply.tool_calls:
+#     results = [by_name[call["name"]].invoke(call) for call in reply.tool_calls]
+#     reply = model.invoke([*messages, reply, *results])
+# print(reply.text or "No answer yet: this model needs another round.")
+# ```
+#
+# Only two calls are new. `load_dotenv` copies the lines of `.env` into the script's environment
+# variables, where LangChain looks for your key. With `override=True`, the file wins over any older
+# value. `init_chat_model` reads the provider's name before the first colon, and builds the right
+# kind of model. The rest is the round that you ran above.
 #
 # ## Key points
 #
-# - `bind_tools` runs nothing, and the model remembers nothing. You run the calls and resend the
-#   history.
-# - Append the reply, then one `ToolMessage` for each call's id. Otherwise expect a 400.
-# - `tool_choice` and `parallel_tool_calls` go with every request, and a server may ignore them.
-#   Force only the first request.
-# - The model's name and key belong in `.env`, and `.env` stays out of git.
+# - One reply can hold several calls. Each has an id, which links it to its result.
+# - Every call needs a result, even a call that you do not run.
+# - A system prompt gives advice, and a low temperature makes replies more alike.
+# - `tool_choice` demands a call, on servers that support it. Use it only for the first request.
+# - `init_chat_model("provider:model")` gives you a model anywhere. Keep the key in `.env`.
+#
+# To learn more, read LangChain's page on [models](https://docs.langchain.com/oss/python/langchain/models).
+#
+# Your script stops after one round. But what if the model needs the first result before it can write
+# the second call? In the next lesson you put the round in a loop, and that loop is an agent.

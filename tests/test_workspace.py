@@ -29,7 +29,7 @@ from langchain_core.tools import tool
 @tool(description="Wrap.")
 def gift_wrap_cost(items: int): return items * 2.5
 free_delivery = 1
-for name in ["gift_wrap_cost", "free_delivery", "too_long"]: check(name)
+for name in ["gift_wrap_cost", "free_delivery", "tip_calculator"]: check(name)
 ''')
 """
 

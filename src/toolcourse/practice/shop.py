@@ -27,3 +27,39 @@ def queue_email(to: str, subject: str, body: str) -> None:
     """Hand an email to the practice mail service, which delivers nothing."""
     email = {"to": to, "subject": subject, "body": body}
     httpx.post(f"{service_url('mail')}/send", json=email, timeout=5).raise_for_status()
+
+
+def find_products(word: str, max_price_eur: float) -> dict[str, Any]:
+    """How many products have this word in their name and fit the price, and the three cheapest."""
+    found = rows(
+        "SELECT name, price_cents / 100.0 AS price FROM products "
+        "WHERE instr(lower(name), lower(?)) AND price <= ? ORDER BY price, name",
+        word,
+        max_price_eur,
+    )
+    cheapest = [{"name": name, "price_eur": price} for name, price in found[:3]]
+    return {"matches": len(found), "cheapest": cheapest}
+
+
+def count_orders_on(day: str, status: str) -> dict[str, int] | str:
+    """A day or status in another form gets an error, since a count of 0 would look like a fact."""
+    statuses = ("pending", "shipped", "delivered", "cancelled")
+    if status not in statuses:
+        return f"Error: status must be one of: {', '.join(statuses)}."
+    if rows("SELECT date(?, '+0 days')", day) != [(day,)]:
+        return "Error: day must be a real date, written as YYYY-MM-DD."
+    found = rows("SELECT count(*) FROM orders WHERE placed_on = ? AND status = ?", day, status)
+    return {"orders": found[0][0]}
+
+
+def fetch_reviews(product: str, max_rating: int) -> dict[str, Any] | str:
+    """How many of a product's reviews have at most this rating, and the last two of them."""
+    if not rows("SELECT 1 FROM products WHERE name = ?", product):
+        return "Error: no product has exactly that name."
+    found = rows(
+        "SELECT rating, body FROM reviews JOIN products ON products.id = product_id "
+        "WHERE name = ? ORDER BY reviews.id DESC",
+        product,
+    )
+    reviews = [{"rating": rating, "text": body} for rating, body in found if rating <= max_rating]
+    return {"matches": len(reviews), "examples": reviews[:2]}

@@ -1,38 +1,34 @@
 # %% [markdown] needs=""
 # # Start here
 #
-# You have joined a small online shop that sells tea and kitchenware. The owner wants an assistant
-# that answers customers' questions, and a language model seems just the thing. But the model has
-# never seen the shop's database.
+# You have joined a small, fictional shop that sells tea and kitchenware. The owner wants an assistant
+# that answers customers' questions, and in this course you will build it.
+#
+# You will use **LangChain**, a Python library for working with language models. With LangChain, the
+# same code can talk to models from OpenAI, Anthropic or Google, or to a model on your own computer.
 #
 # After this lesson you will be able to:
 #
-# - say what a **tool** is, and who runs it;
-# - use `check` and `hint` on an exercise;
-# - tell a recorded, a scripted and a live model apart.
+# - say what a tool is, and who runs it;
+# - finish a tool, check it, and watch a model use it.
 #
-# Click the cell below and press **Shift+Enter**, which runs it and moves to the next. It is also
-# your set-up check: if it prints `Ready`, you have all you need. If it does not, run
-# `toolcourse doctor` in a terminal (**File ▸ New ▸ Terminal**).
+# This page is a **notebook**: text, with cells of code that you can run. Click the cell below and press
+# **Shift+Enter**. Then run each cell in order as you read.
 
 # %%
-import sqlite3
-from contextlib import closing
+from langchain_core.tools import tool  # part of LangChain
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
-from langchain_core.tools import tool
-
-from toolcourse import chat_model, check, hint, scripted_model, show
-from toolcourse.practice import shop_db
+from toolcourse import chat_model, check, hint, show, try_it  # this course's helpers
 
 print("Ready")
 
 # %% [markdown]
+# If you do not see `Ready`, open a terminal (**File ▸ New ▸ Terminal**) and run `toolcourse doctor`.
+#
 # ## A model cannot see your data
 #
-# A language model takes text and writes text. `invoke` sends it a question, and `show` draws the
-# reply. What can it say about our stock?
+# A language model reads text and writes a reply. Let us ask one about our shop. `chat_model()` gives
+# us a model, `invoke` sends it the question, and `show` displays the reply.
 
 # %%
 model = chat_model()
@@ -41,86 +37,70 @@ question = "How many of the Stoneware Mug do we have in stock?"
 show(model.invoke(question))
 
 # %% [markdown]
-# It cannot know. In the recording it admits as much; at other times a model makes a number up.
+# The model has never seen our stock, so it can only guess, or say that it does not know.
 #
-# ## A tool lets it ask
+# You needed no API key, because this reply is a **recording**: a real model wrote it earlier, and the
+# course plays it back.
 #
-# A **tool** is a function that you offer to a model, with a name and a description that tell the
-# model what it is for. The `@tool` line makes one. This one looks in the shop's database, whose
-# products and people are all fictional. You do not need to follow the SQL yet.
-
+# ## A tool lets the model ask
+#
+# A **tool** is a Python function that a model can ask you to run. To make one, write `@tool` above a
+# function. The docstring, which is the text in triple quotes, tells the model what the tool is for.
 
 # %%
+STOCK = {"Stoneware Mug": 37, "Glass Teapot": 12, "Earl Grey": 140}
+
+
 @tool
 def stock_level(product: str) -> str:
     """Look up how many of a product the shop has in stock."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        row = db.execute("SELECT stock FROM products WHERE name = ?", [product]).fetchone()
-    return f"{row[0]} in stock" if row else "No product has that name."
-
+    if product not in STOCK:
+        return "Error: no product has exactly that name."
+    return f"{STOCK[product]} in stock"
 
 # %% [markdown]
-# Now ask the same model the same question, through an **agent**: a loop that passes messages
-# between a model and its tools. The limit lets it ask the model four times at most.
+# Now we ask again. `try_it` gives the model a list of tools and a question, and displays what happens.
 
 # %%
-limit = ModelCallLimitMiddleware(run_limit=4)
-agent = create_agent(model, tools=[stock_level], middleware=[limit])
-
-show(agent.invoke({"messages": [question]}))
+try_it([stock_level], question)
 
 # %% [markdown]
-# Read the recorded conversation from the top. The model's first reply is no answer: it is a
-# **tool call**, a request to run `stock_level` with an argument that the model chose. The agent ran
-# the function on your computer and sent back the result, and only then did the model answer.
+# In the recording, the answer is now right. Read the four cards from the top:
 #
-# ```mermaid
-# sequenceDiagram
-#     participant M as Model
-#     participant Y as Your program
-#     participant T as stock_level
-#     Y->>M: the question, and a description of the tool
-#     M->>Y: a tool call
-#     Y->>T: runs the function
-#     T->>Y: "37 in stock"
-#     Y->>M: everything so far, and the result
-#     M->>Y: the answer
-# ```
+# 1. **User** is our question.
+# 2. **Model** does not answer yet. It asks us to run `stock_level`, and chooses the argument itself.
+#    This request is a **tool call**.
+# 3. **Tool result** is what the function returned. `try_it` ran it on your computer.
+# 4. **Model** reads that result, and writes the answer.
 #
-# **The model never runs your tool. It asks, and your code decides.** The rest of the course is
-# about that: describing tools so that a model asks for the right thing, and writing them so that
-# no harm is done when it does not. In lesson 08 you will write the loop yourself.
-#
-# ## `check` tells you where you stand
-#
-# An exercise is a task, a cell for you to edit, and a `check` cell. The check tries your code on
-# several inputs and names the first thing to mend. It sees only what you have **run**, so run your
-# cell after every edit.
+# This is **tool calling**, also known as **function calling**. Notice that the model never runs your
+# function. It only asks, and your program runs it. Now it is your turn.
 
-# %% [markdown] exercise="gift_wrap_cost" level="core" minutes=2
-# Gift wrapping costs 2.50 euros for each item. Replace the `...` with a line that returns the cost
-# as a number. Run the cell, then run the check below it.
+# %% [markdown] exercise="gift_wrap_cost" level="core" minutes=3
+# Gift wrapping costs 2.50 euros for each item, so 3 items cost `7.5`. Replace the `...` with a line
+# that returns the cost, and run the cell.
+#
+# An exercise is one cell that ends in `check`, which tests your code and shows a card. If you are
+# stuck, click **Hint 1 of 3** on that card.
 
 # %% [markdown] tags=["hint"]
 # One item costs 2.50. The number of items is in the argument `items`.
 
 # %% [markdown] tags=["hint"]
-# Multiply with `*`, and hand the result back with `return`.
+# Multiply with `*`, and give the result back with `return`.
 
 # %% [markdown] tags=["hint"]
-# Put this in place of the `...`, indented as it was, and fill in the price.
+# Put this line in place of the `...`, with the same indentation, and fill in the price.
 #
 # ```python
 # return items * ____
 # ```
 
-
 # %% tags=["starter"]
 @tool
 def gift_wrap_cost(items: int) -> float:
     """Work out the cost in euros of gift wrapping a number of items."""
-    ...
-
+    ...  # your code here
 
 # %% tags=["solution"]
 @tool
@@ -128,37 +108,38 @@ def gift_wrap_cost(items: int) -> float:
     """Work out the cost in euros of gift wrapping a number of items."""
     return items * 2.50
 
-
 # %% [markdown] tags=["explanation"]
-# The body of a tool is ordinary Python. The usual wrong turn is to `print` the
-# cost: you would see it, but a model is sent only what the function returns.
+# The body of a tool is ordinary Python. It must `return` its result, because that is what the model
+# reads. Text that you `print` appears on your screen, but never reaches the model.
 
 # %% [markdown]
-# When you are stuck, ask for a hint. Each run of the cell gives away more: first a nudge, then what
-# to use, then nearly the answer. For other exercises, add a cell with the **+** button and type
-# the `hint(...)` line that the check suggests.
+# When the card says **Passed**, give your tool to the model.
 
-# %%
-hint("gift_wrap_cost")
+# %% tags=["try"]
+try_it([gift_wrap_cost], "What does it cost in euros to gift wrap 3 items?")
 
-# %% [markdown] exercise="free_delivery" level="core" minutes=2
-# Some exercises hand you code with a fault in it. Delivery is free for orders of 50 euros or more,
-# but a customer says that this tool got it wrong. Run both cells as they are, read what the check
-# **called**, what it **expected** and what it **got**, and then repair the tool.
+# %% [markdown]
+# The price in that answer came from your code. A model relies on what a tool returns, so a bug in a
+# tool becomes a wrong answer for a customer. The next tool has such a bug.
 
-# %% [markdown] tags=["hint"]
-# Look at the total in the case that fails. What does the task say about that amount?
-
-# %% [markdown] tags=["hint"]
-# `>` means more than. Python has another comparison for more than or equal to.
+# %% [markdown] exercise="free_delivery" level="core" minutes=3
+# Delivery is free for orders of 50 euros or more. For example, an order of 80 euros gives `True`.
+#
+# First run the cell as it is. The card shows what the check **called**, what it **expected** and what
+# it **got**. Use that to fix the bug, and run the cell again.
 
 # %% [markdown] tags=["hint"]
-# Add one character.
+# Look at the total in the line marked ✗. What does the task say about that amount?
+
+# %% [markdown] tags=["hint"]
+# `>` means "greater than". Python has another comparison for "greater than or equal to".
+
+# %% [markdown] tags=["hint"]
+# The gap is `>` followed by one more character.
 #
 # ```python
-# return order_total >_ 50
+# return order_total ____ 50
 # ```
-
 
 # %% tags=["starter"]
 @tool
@@ -166,67 +147,44 @@ def free_delivery(order_total: float) -> bool:
     """Say whether an order of this many euros is delivered free."""
     return order_total > 50
 
-
 # %% tags=["solution"]
 @tool
 def free_delivery(order_total: float) -> bool:
     """Say whether an order of this many euros is delivered free."""
     return order_total >= 50
 
-
 # %% [markdown] tags=["explanation"]
-# "50 or more" includes 50. The usual wrong turn is `> 49`, which mends the one
-# case and gives free delivery at 49.99. A model repeats a tool's wrong result as confidently as a
-# right one, so the edges are yours to test.
+# "50 or more" includes 50, so we need `>=`. Writing `> 49` would fix that one order, but would give
+# free delivery at 49.99. When a tool has a limit, test the limit itself and a value just below it.
 
 # %% [markdown]
-# Exercises are marked **core** or **stretch**. A lesson is finished when its core exercises pass,
-# and no later cell depends on your answers. Worked answers are in the `solutions` folder, beside
-# `notebooks`, unless your workshop has left them out.
+# ## Your first assistant
 #
-# ## Every reply says where it came from
-#
-# You gave no key and downloaded no model, so who answered above? Look at the label beside
-# **Model**. The course has three kinds:
-#
-# | Kind | Its replies | Used for |
-# |---|---|---|
-# | **Recorded** | A real model gave them to these exact requests, and they are replayed unedited | The demonstrations, by default |
-# | **Scripted** | They are written out in the cell, and no model is involved | Checks, and faults staged on purpose |
-# | **Live** | A real model writes them now | Your own questions |
-#
-# A scripted model gives its replies in order, whatever you ask.
+# A model with a list of tools is already a small assistant. We do not tell it which tool to use. Which
+# of the three do you think it will choose?
 
-# %%
-parrot = scripted_model("Forty-two.")
-
-show(parrot.invoke("Do you sell teapots?"))
+# %% tags=["try"]
+tools = [stock_level, gift_wrap_cost, free_delivery]
+try_it(tools, "My order total is 50 euros. Is delivery free?")
 
 # %% [markdown]
-# A recording holds only the requests that the lessons make. Ask anything else, or change a tool in
-# a demonstration, and you are told what differs. You never get an invented reply.
-
-# %%
-from toolcourse.models import NoRecording, recorded_model
-
-try:
-    recorded_model().invoke("How many of the Glass Teapot do we have in stock?")
-except NoRecording as error:
-    print(error)
-
-# %% [markdown]
-# You can do the whole course on recordings. They come from SmolLM2-1.7B, a model small enough for
-# a laptop, and it makes mistakes that you will learn from. Its set-up adds a few instructions to
-# every request that offers tools: how to write a call and, after a result, to answer in a plain
-# sentence, or to correct the call if the result starts with `Error`.
+# ## Working on your own
 #
-# To go live, run `toolcourse model` in a terminal. It sets up a free model on your own computer,
-# and asks before it downloads anything. Lesson 07 shows how to use a hosted model instead. A live
-# model words things its own way, so where a lesson says "in the recording", expect differences.
+# - **Saving.** JupyterLab, as this course starts it, saves your work automatically. In another editor,
+#   press **Ctrl+S** (**Cmd+S** on a Mac).
+# - **Restarting.** The **kernel** is the Python process that runs your cells. If you come back later,
+#   or see a `NameError`, choose **Kernel ▸ Restart Kernel and Run All Cells**. Your code is kept.
+# - **Exercises.** A lesson is finished when its **core** exercises pass. **Stretch** exercises are optional.
+# - **Your own questions.** Only the lessons' questions were recorded. "The recording stops here" means
+#   that your tool's result differs from the recorded one; to get new replies, run `toolcourse model` in
+#   a terminal, which sets up a live model.
 #
 # ## Key points
 #
-# - A model knows nothing of your data. A tool is a function that it can ask you to run.
-# - The model writes the call, your program runs it, and the model reads the result.
-# - Edit, run your cell, then run `check`. Use `hint` when you are stuck.
-# - `show` labels each reply as recorded, scripted or live.
+# - A model cannot see your data. A tool is a function that it can ask you to run.
+# - The model writes a tool call, your program runs the function, and the model reads the result.
+#
+# For an overview, see LangChain's page on [tools](https://docs.langchain.com/oss/python/langchain/tools).
+#
+# How did the model know which tool to choose, and what to send? In the next lesson you look inside
+# `@tool`, and write whole tools yourself.

@@ -1,34 +1,11 @@
 """Other right answers to lesson 01, and wrong ones."""
 
-from toolcourse.checking.answers import Right, Wrong
+from toolcourse.checking.answers import STARTER, Right, Wrong
 
-WRONG_CELSIUS_TO_FAHRENHEIT = '''
-@tool
-def celsius_to_fahrenheit(celsius: float) -> float:
-    """Work it out."""
-    return 212.0
-'''
-
-WRONG_TIP_CALCULATOR = '''
-@tool
-def tip_calculator(bill: float, percent: float = 10) -> dict:
-    """Work it out."""
-    return {"tip_eur": 6, "total_eur": 46}
-'''
-
-WRONG_UNIT_CONVERTER = '''
-@tool
-def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
-    """Work it out."""
-    return "8.82 oz"
-'''
-
-WRONG_CURRENCY_CONVERTER = '''
-@tool
-def currency_converter(amount: float, to_currency: str, from_currency: str = "EUR"):
-    """Work it out."""
-    return {"amount": 22, "currency": "USD"}
-'''
+FAHRENHEIT = "round(celsius * 9 / 5 + 32, 1)"
+WEIGHT = 'f"{converted:.2f} {to_unit}"'
+UNKNOWN_UNIT = """f"Error: unknown unit. Use one of: {', '.join(GRAMS_IN)}.\""""
+MONEY = "amount / PER_EURO[source] * PER_EURO[target]"
 
 ANSWERS = {
     "celsius_to_fahrenheit": [
@@ -40,191 +17,74 @@ def convert(celsius: int | float):
 
 celsius_to_fahrenheit = convert
 """),
-        Wrong(WRONG_CELSIUS_TO_FAHRENHEIT, fails="-40 °C is -40 °F", constant=True),
-        Wrong(
-            '''
-@tool
-def celsius_to_fahrenheit(celsius):
-    """Work it out."""
-    return round(celsius * 9 / 5 + 32, 1)
-''',
-            fails="takes celsius",
-            says="celsius: any type",
-        ),
-        Wrong(
-            {"return 212.0": "return celsius * 9 / 5 + 32"},
-            of=WRONG_CELSIUS_TO_FAHRENHEIT,
-            fails="rounds to one decimal place",
-        ),
-        Wrong(
-            {"return 212.0": 'return f"{celsius * 9 / 5 + 32:.1f}"'},
-            of=WRONG_CELSIUS_TO_FAHRENHEIT,
-            fails="100 °C is 212 °F",
-            says="That is text.",
-        ),
-    ],
-    "too_long": [
-        Right("""
-def too_long(blurbs, limit):
-    return [text for text in blurbs if word_count.invoke({"text": text}) > limit]
-"""),
-        Wrong(
-            """
-def too_long(blurbs, limit):
-    return ["A very heavy mug"]
-""",
-            fails="a blurb of exactly the limit fits",
-            constant=True,
-        ),
-        Wrong(
-            """
-def too_long(blurbs, limit):
-    return [text for text in blurbs if word_count.invoke(text=text) > limit]
-""",
-            fails="finds the long blurb",
-            says="raised  TypeError",
-        ),
-        Wrong(
-            """
-def too_long(blurbs, limit):
-    return [text for text in blurbs if word_count.invoke({"blurb": text}) > limit]
-""",
-            fails="finds the long blurb",
-            says="text: Field required",
-        ),
-        Wrong(
-            """
-def too_long(blurbs, limit):
-    return [text for text in blurbs if word_count.invoke({"text": text}) >= limit]
-""",
-            fails="a blurb of exactly the limit fits",
-        ),
-        Wrong(
-            """
-def too_long(blurbs, limit):
-    return [text for text in blurbs if len(text.split()) > limit]
-""",
-            fails="counts with the word_count tool",
-            says="no tool was run",
-        ),
-    ],
-    "tip_calculator": [
-        Right('''
-@tool
-def tip_calculator(bill: float, percent: float = 10) -> dict:
-    """Work it out."""
-    total = bill * (1 + percent / 100)
-    return dict(total_eur=round(total, 2), tip_eur=round(total - bill, 2))
-'''),
-        Wrong(WRONG_TIP_CALCULATOR, fails="the usual tip is 10%", constant=True),
-        Wrong(
-            '''
-@tool
-def tip_calculator(bill: float, percent: float) -> dict:
-    """Work it out."""
-    tip = bill * percent / 100
-    return {"tip_eur": round(tip, 2), "total_eur": round(bill + tip, 2)}
-''',
-            fails="only percent is optional",
-        ),
-        Wrong(
-            {
-                'return {"tip_eur": 6, "total_eur": 46}': """tip = bill * (percent or 10) / 100
-    return {"tip_eur": round(tip, 2), "total_eur": round(bill + tip, 2)}"""
-            },
-            of=WRONG_TIP_CALCULATOR,
-            fails="0% is no tip",
-        ),
-        Wrong(
-            {
-                'return {"tip_eur": 6, "total_eur": 46}': """tip = round(bill * percent / 100, 2)
-    return {"tip_eur": tip, "total_eur": bill + tip}"""
-            },
-            of=WRONG_TIP_CALCULATOR,
-            fails="both numbers are rounded",
-        ),
+        Wrong({FAHRENHEIT: "180.3"}, fails="100 °C is 212 °F", constant=True),
+        Wrong({"@tool\n": ""}, fails="is a tool", says="@tool line"),
+        Wrong({"celsius: float": "celsius"}, fails="takes celsius", says="celsius: any type"),
+        Wrong({FAHRENHEIT: "celsius * 9 / 5 + 32"}, fails="rounds to one decimal place"),
+        Wrong({FAHRENHEIT: f"str({FAHRENHEIT})"}, fails="100 °C is 212 °F", says="That is text."),
     ],
     "unit_converter": [
         Right('''
 @tool
 def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
-    """Work it out."""
+    """Convert a weight."""
     try:
         result = round(amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit], 2)
     except KeyError:
         return f"ERROR - I know only {list(GRAMS_IN)}"
-    return f"{amount} {from_unit} is {result}{to_unit}."
+    return f"{result} {to_unit}"
 '''),
-        Wrong(WRONG_UNIT_CONVERTER, fails="3 lb is 1.36 kg", constant=True),
+        Wrong({WEIGHT: '"8.82 oz"'}, fails="3 lb is 1.36 kg", constant=True),
         Wrong(
-            {
-                'return "8.82 oz"': '''if from_unit in GRAMS_IN and to_unit in GRAMS_IN:
-        return f"{amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]:.2f} {to_unit}"'''
-            },
-            of=WRONG_UNIT_CONVERTER,
-            fails="an unknown from_unit gets an error that lists the units",
+            {"print(converted)": f"return {WEIGHT}"},
+            of=STARTER,
+            fails="an unknown from_unit",
             says="a sentence that starts with Error",
         ),
         Wrong(
-            {
-                'return "8.82 oz"': '''if from_unit in GRAMS_IN and to_unit in GRAMS_IN:
-        return f"{amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]:.2f} {to_unit}"
-    return "Error: unknown unit"'''
-            },
-            of=WRONG_UNIT_CONVERTER,
-            fails="an unknown from_unit gets an error that lists the units",
-            says="a sentence that lists g, kg, oz, lb",
+            {UNKNOWN_UNIT: '"Error: unknown unit."'},
+            fails="an unknown from_unit",
+            says="g, kg, oz, lb",
         ),
+        Wrong({":.2f": ""}, fails="250 g is 8.82 oz", says="a result containing 8.82"),
+        Wrong({WEIGHT: "{to_unit: round(converted, 2)}"}, fails="returns a string"),
+    ],
+    "tip_calculator": [
+        Right('''
+@tool
+def tip_calculator(bill: float, percent: float = 10) -> dict:
+    """Work out a tip."""
+    total = bill * (1 + percent / 100)
+    return dict(tip_eur=round(total - bill, 2), total_eur=round(total, 2))
+'''),
         Wrong(
-            {
-                'return "8.82 oz"': 'return f"{amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]} {to_unit}"'
-            },
-            of=WRONG_UNIT_CONVERTER,
-            fails="250 g is 8.82 oz",
-            says="a result containing 8.82",
+            {'tip, "total_eur": round(bill + tip, 2)': '6, "total_eur": 46'},
+            fails="the tip is 10% by default",
+            constant=True,
         ),
-        Wrong(
-            {
-                'return f"{amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]:.2f} {to_unit}"': "return {to_unit: round(amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit], 2)}"
-            },
-            fails="returns text",
-        ),
+        Wrong({" = 10": ""}, fails="requires bill"),
+        Wrong({"bill * percent": "bill * (percent or 10)"}, fails="0% is no tip"),
+        Wrong({"round(bill + tip, 2)": "bill + tip"}, fails="both numbers are rounded"),
+        Wrong({'"tip_eur"': '"tip"'}, fails="15% of 40 is 6", says="exactly the keys"),
     ],
     "currency_converter": [
         Right('''
 @tool
 def currency_converter(amount: float, to_currency: str, from_currency: str = "EUR"):
-    """Work it out."""
+    """Convert money."""
     rates = [PER_EURO.get(code.upper()) for code in (from_currency, to_currency)]
     if None in rates:
         return "Error: try " + " or ".join(PER_EURO)
     return {"currency": to_currency.upper(), "amount": round(rates[1] / rates[0] * amount, 2)}
 '''),
+        Wrong({MONEY: "22"}, fails="converts between two other currencies", constant=True),
+        Wrong({' = "EUR"': ""}, fails="requires amount and to_currency"),
         Wrong(
-            WRONG_CURRENCY_CONVERTER, fails="converts between two other currencies", constant=True
+            {"from_currency.upper()": "from_currency"}, fails="accepts lowercase", says=".upper()"
         ),
         Wrong(
-            {
-                'return {"amount": 22, "currency": "USD"}': """rate = PER_EURO[to_currency] / PER_EURO[from_currency]
-    return {"amount": round(amount * rate, 2), "currency": to_currency}"""
-            },
-            of=WRONG_CURRENCY_CONVERTER,
-            fails="accepts small letters",
-        ),
-        Wrong(
-            {
-                'return {"amount": 22, "currency": "USD"}': """rate = PER_EURO.get(to_currency.upper(), 1) / PER_EURO.get(from_currency.upper(), 1)
-    return {"amount": round(amount * rate, 2), "currency": to_currency.upper()}"""
-            },
-            of=WRONG_CURRENCY_CONVERTER,
-            fails="an unknown to_currency gets an error that lists the currencies",
-        ),
-        Wrong(
-            {
-                "source, target = from_currency.upper(), to_currency.upper()": "source, target = from_currency, to_currency.upper()"
-            },
-            fails="accepts small letters",
-            says="Put both codes in capitals",
+            {" or target not in PER_EURO": "", "PER_EURO[target]": "PER_EURO.get(target, 1)"},
+            fails="an unknown to_currency",
         ),
     ],
 }

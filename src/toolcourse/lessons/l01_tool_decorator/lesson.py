@@ -1,39 +1,44 @@
 # %% [markdown] needs="00"
 # # The `@tool` decorator
 #
-# The shop's website has room for twelve words under each product. Counting words is trivial for
-# Python and surprisingly hard for a language model, which makes it a good first tool.
+# In the last lesson, a model answered questions by asking your program to run a function. In this
+# lesson you write such tools from the first line, and the shop assistant learns to work out a tip.
 #
 # After this lesson you will be able to:
 #
-# - turn a function into a tool, and say where its name, description and schema come from;
-# - run a tool with `invoke` and `batch`;
-# - return something that a model can use.
+# - turn a function into a tool, and say what a model learns about it;
+# - test a tool yourself, with no model;
+# - return a result that a model can use, and make an argument optional.
 
 # %%
 from langchain_core.tools import tool
 from pydantic import ValidationError
 
-from toolcourse import chat_model, check, hint, show
+from toolcourse import chat_model, check, hint, show, try_it
+from toolcourse.practice.assistant import assistant_tools
 
 # %% [markdown]
-# Here is the text for a mug. Does it fit? Ask the model, then ask Python.
+# ## The problem: a model is not exact
+#
+# The shop's website has room for only a few words under each product, so we need to count them. Let us
+# ask the model, and then ask Python.
 
 # %%
-blurb = "A heavy mug that keeps your tea hot for far longer than you would expect"
+mug_text = "A heavy mug that keeps your tea hot for far longer than you would expect"
+question = f'How many words are in "{mug_text}"? Give only the number.'
 
-show(chat_model().invoke(f'How many words are in "{blurb}"?'))
-print("Python counts", len(blurb.split()))
+show(chat_model().invoke(question))
+print("Python counts", len(mug_text.split()))
 
 # %% [markdown]
-# In the recording the model miscounts, with no sign of doubt. A larger model may get it right, but
-# `split` always does. Exact work belongs in a function.
+# In the recording, the model gives a wrong number, and sounds sure of it. Another model, or another
+# way of asking, may give the right one. But Python counts correctly every time, so let us give the
+# model a tool.
 #
-# ## `@tool` builds a tool from what the function already says
+# ## From a function to a tool
 #
-# A **decorator** is the `@` line above a function. It hands the function to other code, and gives
-# the function's name to whatever comes back. `@tool` hands back a tool.
-
+# A line that starts with `@` above a function is a **decorator**. It passes the function to other code.
+# The `@tool` decorator reads your function, and builds a tool from it.
 
 # %%
 @tool
@@ -45,97 +50,48 @@ def word_count(text: str) -> int:
 show(word_count)
 
 # %% [markdown]
-# That card is all that a model ever learns about your tool. It never sees the body.
+# This card is everything that a model learns about the tool. **The model never sees the code inside
+# your function.** It gets three things:
 #
 # | The model gets | It comes from | It tells the model |
 # |---|---|---|
-# | a **name** | the function's name | what to ask for |
-# | a **description** | the docstring | when to ask |
-# | a **schema** | the arguments and their type hints | what to send |
+# | the **name** | the function's name, `word_count` | which tool to ask for |
+# | the **description** | the docstring, `"""Count the words..."""` | when the tool is useful |
+# | the **schema** | the arguments and their type hints, `text: str` | what to send |
 #
-# Each is an attribute of the tool. A schema uses the type names of JSON, the text format in which
-# models send arguments: `string` for `str`, `integer` for `int`, `number` for `float`.
-
-# %%
-print(word_count.name)
-print(word_count.description)
-print(word_count.args)
-
-# %% [markdown]
-# So a tool's docstring is not a note for the next programmer. It is part of the program. What do
-# you think happens if you leave it out?
-
-# %%
-try:
-
-    @tool
-    def shout(text: str) -> str:
-        return text.upper()
-
-except ValueError as error:
-    print(error)
-
-# %% [markdown]
-# No tool is made at all. When the function's own name or docstring does not suit a model, pass
-# better ones to the decorator.
-
-
-# %%
-@tool("character_count", description="Count the characters in a text, spaces included.")
-def count_v2(text: str) -> int:
-    return len(text)
-
-
-show(count_v2)
-
-# %% [markdown]
-# ## A tool is not a function
+# A schema is a list of the arguments, with the type of each. It is written in a standard format called
+# JSON Schema, which has its own names for types: `str` is `string`, `int` is `integer`, and `float` is
+# `number`.
 #
-# `word_count` looks like a function in the cell that defines it. Can you still call it?
+# Now we ask the same question again, with the tool.
 
 # %%
-try:
-    word_count("green tea")
-except TypeError as error:
-    print(error)
+try_it([word_count], question)
 
 # %% [markdown]
-# It is now an object of the class `StructuredTool`. You run it with `invoke`, and give the
-# arguments as a model does: in one dict, by name.
-
-# %%
-word_count.invoke({"text": "green tea"})
-
-# %% [markdown]
-# The detour has a purpose. Arguments will come from a model, so `invoke` **validates** them: it
-# checks them against the schema before your code runs. Here is a wrong name, and then a wrong type.
-
-# %%
-for arguments in [{"words": "green tea"}, {"text": 42}]:
-    try:
-        word_count.invoke(arguments)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        print(arguments, "→", problem["loc"], problem["msg"])
-
-# %% [markdown]
-# `ValidationError` comes from Pydantic, the library that does the checking; lesson 03 is about it.
+# In the recording, the model passes the text to `word_count`, reads `15`, and answers correctly. The
+# model understood the question, and Python did the exact work.
 #
-# One trap: `tool` is an ordinary name. A line such as `for tool in tools:` replaces the decorator,
-# and every later `@tool` fails. If that happens to you, run the cell with the imports again.
+# Every tool in this lesson follows the same four steps:
+#
+# 1. Write `@tool` above a function with a clear name.
+# 2. Give each argument a type hint.
+# 3. Say what the tool does in a docstring. Without a description, `@tool` raises an error.
+# 4. Return the result.
 
-# %% [markdown] exercise="celsius_to_fahrenheit" level="core" minutes=4
-# Our brewing guides give water temperatures in Celsius, and American customers ask for Fahrenheit.
-# Make this function into a tool that takes one `float` called `celsius` and returns the
-# temperature in Fahrenheit, as a number rounded to one decimal place. The formula is
-# °F = °C × 9 / 5 + 32.
+# %% [markdown] exercise="celsius_to_fahrenheit" level="core" minutes=6
+# Our tea guides give water temperatures in Celsius, but some customers use Fahrenheit. Follow the four
+# steps to make this function a tool. It takes one `float` called `celsius`, and returns
+# `celsius * 9 / 5 + 32`, rounded to one decimal place.
+#
+# For example, `82.4` gives `180.3`.
 
 # %% [markdown] tags=["hint"]
-# Compare the starter with `word_count`. Besides a body, it lacks three things.
+# Compare your function with `word_count`, one line at a time. What is missing?
 
 # %% [markdown] tags=["hint"]
-# It needs `@tool` above it, a docstring, and the type hint `celsius: float`. `round(x, 1)` rounds
-# to one decimal place.
+# It needs `@tool` above it, the type hint `celsius: float`, a docstring and a `return`. To round `x`
+# to one decimal place, write `round(x, 1)`.
 
 # %% [markdown] tags=["hint"]
 # Fill in the gaps.
@@ -147,11 +103,9 @@ for arguments in [{"words": "green tea"}, {"text": 42}]:
 #     return round(____, 1)
 # ```
 
-
 # %% tags=["starter"]
 def celsius_to_fahrenheit(celsius):
-    ...
-
+    ...  # your code here
 
 # %% tags=["solution"]
 @tool
@@ -159,141 +113,166 @@ def celsius_to_fahrenheit(celsius: float) -> float:
     """Convert a temperature from degrees Celsius to degrees Fahrenheit."""
     return round(celsius * 9 / 5 + 32, 1)
 
-
 # %% [markdown] tags=["explanation"]
-# The decorator, the docstring and the type hint each do a job: one makes the
-# tool, one describes it, one tells the model to send a number. The usual wrong turn is to leave
-# out the hint. Nothing complains, but the schema then accepts anything, and `"80"` reaches your
-# arithmetic as text.
+# The decorator makes the tool, the docstring describes it, and the type hint tells the model to send a
+# number. If you leave out the type hint, there is no error, but the schema then allows any value. A
+# model could send the text `"80"`, and your calculation would fail.
 
 # %% [markdown]
-# ## `batch` runs a tool on many inputs
+# Now let a model use it. Look at the argument that it takes from the question.
+
+# %% tags=["try"]
+try_it([celsius_to_fahrenheit], "Green tea needs water at 82 degrees Celsius. What is that in Fahrenheit?")
+
+# %% [markdown]
+# ## Test a tool yourself with `invoke`
 #
-# Give `batch` a list of argument dicts. It runs the calls side by side in threads, and returns the
-# results in the order of the inputs.
+# You do not need a model to run a tool. But after `@tool`, `word_count` is a tool object, and you can
+# no longer call it as `word_count("green tea")`. Use its `invoke` method, and pass one dict that holds
+# the arguments by name. A model sends its arguments in the same form.
 
 # %%
-word_count.batch([{"text": "Earl Grey"}, {"text": blurb}, {"text": ""}])
+word_count.invoke({"text": "green tea"})
 
-# %% [markdown] exercise="too_long" level="core" minutes=3
-# `too_long` is a plain function that lists the blurbs with more than `limit` words, in their
-# original order. It worked until someone put `@tool` on `word_count`. Repair it, still using
-# `word_count` to do the counting. `too_long` itself stays a plain function.
+# %% [markdown]
+# We used `invoke` on the model too. LangChain calls such objects **Runnables**: models and tools do
+# different jobs, but you run both with `invoke`.
+#
+# A model can send a wrong argument. What do you think happens if `text` is the number 42? Decide, and
+# then run the cell.
+
+# %%
+try:
+    word_count.invoke({"text": 42})
+except ValidationError as error:
+    print("Refused:", error.errors()[0]["msg"])
+
+# %% [markdown]
+# `invoke` checks the arguments against the schema **before** your function runs. 42 is not a string, so
+# it raised a `ValidationError`, and we printed the message of the first problem. Your type hints both
+# guide the model and protect your code.
+#
+# ## Return something that a model can use
+#
+# The model reads your result as text. A number alone, such as `6.6`, does not say whether it means
+# grams or spoons. So prefer a short string with the unit, or a dict with clear keys.
+
+# %%
+@tool
+def tea_to_weigh(cups: int) -> dict | str:
+    """Work out how much loose tea to use for a number of cups."""
+    if cups < 1:
+        return "Error: cups must be 1 or more."
+    return {"tea_grams": round(cups * 2.2, 1)}
+
+
+print(tea_to_weigh.invoke({"cups": 3}))
+print(tea_to_weigh.invoke({"cups": 0}))
+
+# %% [markdown]
+# - The key `"tea_grams"` gives the unit, and `round` keeps the number short. Without it, the model would
+#   read `6.6000000000000005`.
+# - When the tool cannot do its job, it returns a sentence that starts with `Error` and says what is
+#   allowed. The model can then try again, or tell the customer. This is a temporary way to report a
+#   problem: lesson 05 teaches a better one.
+# - `-> dict | str` means that the function returns a dict or a string.
+#
+# To return a list, put it in a dict, such as `{"products": [...]}`.
+
+# %% [markdown] exercise="unit_converter" level="core" minutes=7
+# This tool converts weights. Its calculation is right, but it only prints the number, so a model gets
+# nothing. Fix it, so that it returns a string:
+#
+# - the amount with two decimal places, a space, and the new unit;
+# - or, if either unit is unknown, a sentence that starts with `Error` and lists the four units.
+#
+# For example, `{"amount": 250, "from_unit": "g", "to_unit": "oz"}` gives `"8.82 oz"`.
 
 # %% [markdown] tags=["hint"]
-# Run the check and read the error. You met it earlier in this lesson.
+# The function needs two `return` lines: one inside the `if`, and one after it for an unknown unit.
 
 # %% [markdown] tags=["hint"]
-# A tool is run with `invoke`, which takes one dict of arguments, or with `batch`.
+# In an f-string, `{converted:.2f}` writes the number with two decimal places. The error can be a plain
+# string that names g, kg, oz and lb.
 
 # %% [markdown] tags=["hint"]
-# Replace `word_count(text)` with this, and fill in the gap.
+# Replace the `print` line with these two lines, and fill in the gaps. The second is outside the `if`.
 #
 # ```python
-# word_count.invoke({"____": text})
+#     return f"{converted:.2f} {____}"
+# return "Error: unknown unit. Use one of: ____."
 # ```
 
-
 # %% tags=["starter"]
-def too_long(blurbs: list[str], limit: int) -> list[str]:
-    return [text for text in blurbs if word_count(text) > limit]
+GRAMS_IN = {"g": 1, "kg": 1000, "oz": 28.349523125, "lb": 453.59237}
 
+
+@tool
+def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
+    """Convert a weight between the units g, kg, oz and lb."""
+    if from_unit in GRAMS_IN and to_unit in GRAMS_IN:
+        converted = amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]
+        print(converted)  # change this line
 
 # %% tags=["solution"]
-def too_long(blurbs: list[str], limit: int) -> list[str]:
-    counts = word_count.batch([{"text": text} for text in blurbs])
-    return [text for text, count in zip(blurbs, counts, strict=True) if count > limit]
+GRAMS_IN = {"g": 1, "kg": 1000, "oz": 28.349523125, "lb": 453.59237}
 
+
+@tool
+def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
+    """Convert a weight between the units g, kg, oz and lb."""
+    if from_unit in GRAMS_IN and to_unit in GRAMS_IN:
+        converted = amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]
+        return f"{converted:.2f} {to_unit}"
+    return f"Error: unknown unit. Use one of: {', '.join(GRAMS_IN)}."
 
 # %% [markdown] tags=["explanation"]
-# `batch` keeps the order, so `zip` pairs each blurb with its count. One `invoke`
-# for each blurb is just as right. The usual wrong turn is `word_count.invoke(text=text)`: `invoke`
-# takes one dict, not keyword arguments.
+# A function that ends without `return` gives `None`, which tells a model nothing. Now both paths through
+# the function return something to read. Because the error lists the units, a model that sent `"ounces"`
+# has what it needs to try again with `"oz"`.
+
+# %% [markdown]
+# This time the model has three arguments to fill in.
+
+# %% tags=["try"]
+try_it([unit_converter], "How much is 250 g of tea in oz?")
 
 # %% [markdown]
 # ## A default makes an argument optional
 #
-# The model must send every **required** argument. It may leave out one that has a default, so
-# choose a default that is right when nobody has thought about it.
-
-
-# %%
-@tool
-def tea_needed(cups: int, grams_per_cup: float = 2.2) -> float:
-    """Work out how much loose tea to use for a number of cups."""
-    return cups * grams_per_cup
-
-
-show(tea_needed)
-tea_needed.invoke({"cups": 3})
-
-# %% [markdown]
-# ## The model reads your result as text
-#
-# Look at that result as a model would: 6.6000000000000005 of what? You know that it is grams, but
-# nothing that the model receives says so.
-#
-# To see just what it receives, invoke the tool with a whole **tool call**: the dict that you get
-# when a model asks for a tool. It holds the tool's name, the arguments and an id. What comes back
-# is then a **tool message**, whose `content` goes to the model.
-
-# %%
-tea_call = {"type": "tool_call", "name": "tea_needed", "args": {"cups": 3}, "id": "call_1"}
-
-tea_needed.invoke(tea_call).content
-
-# %% [markdown]
-# The quotes show that the number has become text. What becomes of other values? This helper makes
-# a tool that returns the value you give it. Predict each line before you run the cell.
-
-# %%
-from datetime import date
-
-
-def content_for(value):
-    @tool
-    def sample():
-        """Return a sample value."""
-        return value
-
-    return sample.invoke({"type": "tool_call", "name": "sample", "args": {}, "id": "1"}).content
-
-
-for value in ["6.6 g", {"grams": 6.6, "loose": True}, None, {"packed": date(2026, 3, 1)}, []]:
-    print(f"{value!r:40} → {content_for(value)!r}")
-
-# %% [markdown]
-# - A **string** goes as it is, and a **dict** becomes JSON. Both are good results.
-# - `None` becomes `null`. That is all the model gets from a tool that prints and does not return.
-# - One value that JSON cannot hold, such as a date, turns the whole dict into Python's own
-#   notation. Convert such a value yourself, with `str` for a date.
-# - The empty **list** has no quotes round it: it did not become text at all. The same goes for a
-#   list of strings, and a model's service can refuse the request. Put a list inside a dict.
-#
-# So return a sentence or a dict, round the numbers, and say what they are.
-
+# So far, the model had to send every argument. If you give an argument a default value, the model may
+# leave it out. Which argument of this tool will the card mark as optional?
 
 # %%
 @tool
-def tea_to_weigh(cups: int, grams_per_cup: float = 2.2) -> dict:
-    """Work out how much loose tea to use for a number of cups."""
-    return {"cups": cups, "tea_grams": round(cups * grams_per_cup, 1)}
+def water_to_boil(cups: int, ml_per_cup: int = 250) -> dict:
+    """Work out how much water to boil for a number of cups."""
+    return {"water_ml": cups * ml_per_cup}
 
 
-tea_to_weigh.invoke({"cups": 3})
+show(water_to_boil)
+water_to_boil.invoke({"cups": 3})
 
-# %% [markdown] exercise="tip_calculator" level="core" minutes=5
-# The shop has a tea room, where guests ask what to tip. Write a tool called `tip_calculator` that
-# takes two floats: `bill`, in euros, and `percent`, which is 10 when it is left out. Return a dict
-# with just the keys `"tip_eur"` and `"total_eur"` (bill plus tip), both numbers rounded to two decimal
-# places.
+# %% [markdown]
+# `cups` is required, and `ml_per_cup` is optional. We did not send `ml_per_cup`, so the tool used 250.
+# Choose a default that is right for a customer who says nothing about it.
+
+# %% [markdown] exercise="tip_calculator" level="core" minutes=8
+# The shop has a tea room, where guests ask what to tip. Write the whole tool `tip_calculator`:
+#
+# - It takes two floats: `bill`, in euros, and `percent`, which is 10 by default.
+# - It returns a dict with the keys `"tip_eur"` and `"total_eur"`, in that order. The total is the bill
+#   plus the tip.
+# - Both numbers are rounded to two decimal places.
+#
+# For example, `{"bill": 40, "percent": 15}` gives `{"tip_eur": 6.0, "total_eur": 46.0}`.
 
 # %% [markdown] tags=["hint"]
-# `tea_to_weigh` has the same shape: one required argument, one optional, and a dict.
+# `water_to_boil` has the same shape: one required argument, one optional argument, and a dict.
 
 # %% [markdown] tags=["hint"]
-# Write `percent: float = 10`. The tip is `bill * percent / 100`. Use `round(x, 2)` on each of the
-# two numbers.
+# Write `percent: float = 10`. The tip is `bill * percent / 100`. Use `round(x, 2)` on each of the two
+# numbers.
 
 # %% [markdown] tags=["hint"]
 # Fill in the gaps.
@@ -306,11 +285,9 @@ tea_to_weigh.invoke({"cups": 3})
 #     return {"tip_eur": tip, "total_eur": round(____, 2)}
 # ```
 
-
 # %% tags=["starter"]
 def tip_calculator():
-    ...
-
+    ...  # your code here
 
 # %% tags=["solution"]
 @tool
@@ -319,81 +296,40 @@ def tip_calculator(bill: float, percent: float = 10) -> dict:
     tip = round(bill * percent / 100, 2)
     return {"tip_eur": tip, "total_eur": round(bill + tip, 2)}
 
-
 # %% [markdown] tags=["explanation"]
-# The keys carry the unit, and the total is there so that the model has no sum to
-# do. The usual wrong turn is to round only the tip: adding two rounded floats can bring the stray
-# digits back. The docstring says what `15` means, because a model could as well send `0.15`.
+# The keys give the unit, and the tool returns the total too, so the model has nothing left to calculate.
+# The worked solution's docstring also says "A percent of 15 means 15%". Without that sentence, a model
+# might send `0.15`.
 
-# %% [markdown] exercise="unit_converter" level="core" minutes=5
-# This converter looks fine when you try it in a notebook, but a model gets `null` from it. Repair
-# it, so that it returns text:
+# %% [markdown]
+# ## The assistant can now work out a tip
 #
-# - the converted amount, rounded to two decimal places, with its unit, such as `"8.82 oz"`;
-# - for a unit that it does not know, a sentence that starts with `Error` and lists the units that
-#   it does know, so that the model can try again.
+# `assistant_tools` gives us two finished tools from the last lesson, `stock_level` and `gift_wrap_cost`.
+# We add yours. The model reads all three names and descriptions, and chooses one.
 
-# %% [markdown] tags=["hint"]
-# A model gets what the function returns. Follow each path through it: what is returned?
+# %% tags=["try"]
+tools = assistant_tools(after_lesson=0) + [tip_calculator]
+try_it(tools, "Our bill is 36 euros and we want to tip 15%. What do we pay in total?")
 
-# %% [markdown] tags=["hint"]
-# Return an f-string: `f"{x:.2f} {to_unit}"` rounds and adds the unit. `", ".join(GRAMS_IN)` lists
-# the units.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
+# %% [markdown] exercise="currency_converter" level="stretch" minutes=12
+# Write the tool `currency_converter`. `PER_EURO` says how much of each currency one euro buys, at
+# fictional rates.
 #
-# ```python
-# if from_unit in GRAMS_IN and to_unit in GRAMS_IN:
-#     return f"{____:.2f} {to_unit}"
-# return "Error: unknown unit. Use one of: " + ____
-# ```
-
-
-# %% tags=["starter"]
-GRAMS_IN = {"g": 1, "kg": 1000, "oz": 28.349523125, "lb": 453.59237}
-
-
-@tool
-def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
-    """Convert a weight between the units g, kg, oz and lb."""
-    if from_unit in GRAMS_IN and to_unit in GRAMS_IN:
-        print(amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit])
-
-
-# %% tags=["solution"]
-GRAMS_IN = {"g": 1, "kg": 1000, "oz": 28.349523125, "lb": 453.59237}
-
-
-@tool
-def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
-    """Convert a weight between the units g, kg, oz and lb."""
-    for unit in (from_unit, to_unit):
-        if unit not in GRAMS_IN:
-            return f"Error: unknown unit {unit!r}. Use one of: {', '.join(GRAMS_IN)}."
-    return f"{amount * GRAMS_IN[from_unit] / GRAMS_IN[to_unit]:.2f} {to_unit}"
-
-
-# %% [markdown] tags=["explanation"]
-# Every path through the function now returns something to read. The usual wrong
-# turn is to mend the `print` and forget the path with no `return` on it. Lesson 03 shows how the
-# schema can refuse an unknown unit for you, and lesson 05 a better way to report a failure.
-
-# %% [markdown] exercise="currency_converter" level="stretch" minutes=8
-# Write a tool called `currency_converter` that takes a float `amount` and two strings:
-# `to_currency`, and `from_currency`, which is `"EUR"` when it is left out. `PER_EURO` says how much
-# of each currency one euro buys, at made-up rates.
+# - It takes a float `amount`, a string `to_currency`, and a string `from_currency` that is `"EUR"` by
+#   default.
+# - It returns a dict with the new `"amount"`, rounded to two decimal places, and then its `"currency"`
+#   in uppercase.
+# - It accepts lowercase codes too, such as `"usd"`.
+# - For an unknown currency, it returns a sentence that starts with `Error` and lists the known ones.
 #
-# Return a dict with just two keys: the converted `"amount"`, rounded to two decimal places, and
-# its `"currency"` in capitals. Models are careless with capitals, so accept `"usd"` too. For an
-# unknown currency, return a sentence that starts with `Error` and lists the known ones.
+# For example, `{"amount": 20, "to_currency": "USD"}` gives `{"amount": 22.0, "currency": "USD"}`.
 
 # %% [markdown] tags=["hint"]
 # Convert in two steps: from the first currency to euros, then from euros to the second.
 
 # %% [markdown] tags=["hint"]
-# Arguments with a default come last. Apply `.upper()` to both codes before you look them up. Divide
-# by one rate and multiply by the other.
+# An argument with a default comes last. Use `.upper()` on both codes before you look them up. Divide by
+# one rate, and multiply by the other.
 
 # %% [markdown] tags=["hint"]
 # Fill in the gaps in this body.
@@ -406,14 +342,12 @@ def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
 # return {"amount": round(____, 2), "currency": target}
 # ```
 
-
 # %% tags=["starter"]
 PER_EURO = {"EUR": 1.0, "USD": 1.10, "GBP": 0.85, "SEK": 11.40}
 
 
 def currency_converter():
-    ...
-
+    ...  # your code here
 
 # %% tags=["solution"]
 PER_EURO = {"EUR": 1.0, "USD": 1.10, "GBP": 0.85, "SEK": 11.40}
@@ -427,19 +361,23 @@ def currency_converter(amount: float, to_currency: str, from_currency: str = "EU
         return f"Error: unknown currency. Use one of: {', '.join(PER_EURO)}."
     return {"amount": round(amount / PER_EURO[source] * PER_EURO[target], 2), "currency": target}
 
-
 # %% [markdown] tags=["explanation"]
-# Going through euros needs one rate for each currency, not one for each pair. The
-# usual wrong turn is `PER_EURO.get(code, 1)`, which converts an unknown currency at a rate of one
-# and gives the model a wrong number that looks right.
+# Converting through euros needs only one rate for each currency. An unknown currency gets an error, and
+# not a guess. With `PER_EURO.get(code, 1)`, the model would get a wrong number that looks right.
+
+# %% tags=["try"]
+try_it([currency_converter], "The Glass Teapot costs 24 EUR. How much is that in GBP?")
 
 # %% [markdown]
 # ## Key points
 #
-# - `@tool` takes the name from the function, the description from its docstring, and the schema
-#   from its type hints. A model sees nothing else.
-# - A tool is an object. Run it with `invoke({...})` or `batch([...])`, which validate the
-#   arguments first.
+# - `@tool` takes the name from the function, the description from the docstring, and the schema from the
+#   type hints. The model never sees your code.
+# - Run a tool with `invoke({...})`, which checks the arguments first.
+# - Return a string or a dict, with rounded numbers and their units.
 # - An argument with a default is optional.
-# - A model reads the result as text. Return a sentence or a dict, with rounded numbers and their
-#   units, on every path through the function.
+#
+# To learn more, read LangChain's page on [tools](https://docs.langchain.com/oss/python/langchain/tools).
+#
+# So far, `try_it` has connected the model to your tools. In the next lesson you do that yourself, in five
+# lines of LangChain.

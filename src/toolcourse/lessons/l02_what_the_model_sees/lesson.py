@@ -1,634 +1,440 @@
 # %% [markdown] needs="01"
 # # What the model sees
 #
-# A customer wants a kettle for under 60 euros. The shop has some, and the assistant has a search
-# tool with no bug in it. That is not enough.
+# In the last lesson you wrote tools, and `try_it` connected them to a model. But `try_it` belongs to
+# this course, and your own programs will not have it. In this lesson you do its job yourself. You will
+# see exactly what a model receives, and use that to give the assistant a good product search.
 #
 # After this lesson you will be able to:
 #
-# - read the request that carries your tools to a model;
-# - name and describe a tool and its arguments, so that a model need not guess;
-# - split a tool that does too much.
+# - hold a conversation with a model, as a list of messages;
+# - take a question through a tool call to an answer, in five lines;
+# - describe a tool and its arguments, so that a model does not have to guess.
 
 # %%
-import json
-import sqlite3
-from contextlib import closing
 from typing import Annotated
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
+from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_core.tools import tool
-from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import ValidationError
 
-from toolcourse import chat_model, check, hint, scripted_model, show
-from toolcourse.practice import shop_db
+from toolcourse import check, hint, show, solved, try_it
+from toolcourse.models import recorded_model
+from toolcourse.practice.assistant import assistant_tools, stock_level, tip_calculator
+from toolcourse.practice.shop import count_orders_on, fetch_reviews, find_products
 
 # %% [markdown]
-# You will be given all the SQL in this lesson. `SELECT` reads the rows of a table that meet the
-# `WHERE` condition, up to a `LIMIT`. Each `?` is a **placeholder**, which the database fills from
-# the list of values, so that a model's text is never run as SQL.
-
+# ## A conversation is a list of messages
+#
+# Until now we gave the model one string. In fact, a model receives a list of **messages**, and replies
+# with one new message. Each message has a class, which says who wrote it.
+#
+# | Class | Who writes it | What it holds |
+# |---|---|---|
+# | `SystemMessage` | you, the programmer | instructions for the whole conversation |
+# | `HumanMessage` | the user | a question |
+# | `AIMessage` | the model | an answer, or tool calls |
+# | `ToolMessage` | your program | the result of one tool call |
+#
+# Let us send two messages. We use `recorded_model()`, which is like `chat_model()` but always plays the
+# recording, so that each step below matches the text.
 
 # %%
-def find_products(text: str, max_cents: int) -> dict:
-    # instr looks for the text itself. LIKE would take the % of "100% Arabica" for a wildcard.
-    sql = """SELECT name, price_cents FROM products
-             WHERE instr(lower(name), lower(?)) AND price_cents <= ?
-             ORDER BY price_cents, name LIMIT 3"""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = db.execute(sql, [text, max_cents]).fetchall()
-    return {"products": [{"name": name, "price_eur": cents / 100} for name, cents in rows]}
+model = recorded_model()
 
-
-find_products("kettle", 6000)
+advice = model.invoke(
+    [
+        SystemMessage("You work in a tea shop. Answer in one short sentence."),
+        HumanMessage("Which tea is good for breakfast?"),
+    ]
+)
+print(type(advice).__name__)
+print(advice.text)
 
 # %% [markdown]
-# The search works. Now make it a tool, and give it to the agent of lesson 00. What will the model
-# send as `max_price`?
+# The reply is an `AIMessage`, and `.text` gives its words as a string.
+#
+# The system message is optional, and goes first. It tells the model what its job is and how to answer.
+# Its text is also called the **system prompt**.
+#
+# ## One round, step by step
+#
+# In lesson 00, a model used `stock_level` to find out how many mugs we have. We call that one **round**:
+# a question, a tool call, a result and an answer. Let us repeat it by hand, in four steps.
+#
+# ### Step 1: bind the tools
+#
+# First the model must know that the tool exists. `bind_tools` takes a list of tools, and returns a new
+# model object. That object sends each tool's name, description and schema along with your messages.
 
+# %%
+model_with_tools = model.bind_tools([stock_level])
+
+# %% [markdown]
+# ### Step 2: get the tool call
+#
+# Now we send the question. The model cannot know the number yet. What do you think the text of its
+# reply will be?
+
+# %%
+question = HumanMessage("How many of the Stoneware Mug do we have in stock?")
+reply = model_with_tools.invoke([question])
+
+print("text:", repr(reply.text))
+print("tool_calls:", reply.tool_calls)
+
+# %% [markdown]
+# The text is empty. The model's request is in `reply.tool_calls`, which is a list because a model can ask
+# for several calls at once. When a model needs no tool, the list is empty. Each call is a dict:
+#
+# - `name` is the tool that the model wants.
+# - `args` holds the arguments that it chose.
+# - `id` is a label for this one call.
+# - `type` marks the dict as a tool call.
+#
+# **Nothing has run yet.** `bind_tools` only tells the model about a tool. Running the tool is our job.
+#
+# ### Step 3: run the tool
+#
+# In the last lesson you gave `invoke` a dict of arguments, and got the function's result. You can also
+# give it the **whole call**. It then runs the function, and puts the result in a `ToolMessage`.
+
+# %%
+results = [stock_level.invoke(call) for call in reply.tool_calls]
+
+for result in results:
+    print(type(result).__name__, repr(result.text), result.tool_call_id)
+
+# %% [markdown]
+# Compare the `tool_call_id` at the end with the `id` in step 2. They are the same. That is how the result
+# is matched to the call that asked for it.
+#
+# ### Step 4: send everything back
+#
+# The model has not seen the result yet, so we send a second request. Is it enough to send only the result?
+#
+# It is not, because **a model remembers nothing between requests**. If it read only "37 in stock", it
+# would not know what we had asked. So we send the whole conversation in order: our question, the model's
+# own reply, and then the results.
+
+# %%
+answer = model_with_tools.invoke([question, reply] + results)
+
+print(answer.text)
+
+# %% [markdown]
+# ### The whole round
+#
+# Here are the same steps together. These five lines are the centre of every assistant that uses tools.
+
+# %%
+model_with_tools = model.bind_tools([stock_level])  # 1. bind
+reply = model_with_tools.invoke([question])  # 2. call
+results = [stock_level.invoke(call) for call in reply.tool_calls]  # 3. result
+messages = [question, reply] + results
+answer = model_with_tools.invoke(messages)  # 4. answer
+
+show(messages + [answer])
+
+# %% [markdown]
+# These are the four cards that `try_it` displayed in lesson 00, and each card is one message. For now we
+# assume that the model makes a correct call, and needs only one round. Lessons 07 and 08 handle the other
+# cases.
+
+# %% [markdown] exercise="ask_with_tool" level="core" minutes=10
+# Put the round in a plain function that works with any one tool. The starter turns the question into a
+# message. Add the rest:
+#
+# 1. Bind `a_tool` to `model`, and send the question.
+# 2. If the reply has no tool calls, return its text.
+# 3. Otherwise, run each call with `a_tool`, and send the whole conversation back.
+# 4. Return the text of the answer.
+#
+# For example, with `stock_level` and our question about mugs, it returns a sentence that says we have 37.
+
+# %% [markdown] tags=["hint"]
+# Copy the five lines from "The whole round". Which name must change, so that they work with any tool?
+
+# %% [markdown] tags=["hint"]
+# Use `a_tool` in place of `stock_level`, in both places. `if not reply.tool_calls:` is true when the model
+# asked for no tool. `.text` gives the text of a message.
+
+# %% [markdown] tags=["hint"]
+# Put this in place of the `...`, and fill in the gaps.
+#
+# ```python
+# model_with_tools = model.bind_tools([____])
+# reply = model_with_tools.invoke([question])
+# if not reply.tool_calls:
+#     return ____
+# results = [a_tool.invoke(____) for call in reply.tool_calls]
+# answer = model_with_tools.invoke([____, ____] + results)
+# return answer.text
+# ```
+
+# %% tags=["starter"]
+def ask_with_tool(model, a_tool, text: str) -> str:
+    question = HumanMessage(text)
+    ...  # your code here
+
+# %% tags=["solution"]
+def ask_with_tool(model, a_tool, text: str) -> str:
+    question = HumanMessage(text)
+    model_with_tools = model.bind_tools([a_tool])
+    reply = model_with_tools.invoke([question])
+    if not reply.tool_calls:
+        return reply.text
+    results = [a_tool.invoke(call) for call in reply.tool_calls]
+    answer = model_with_tools.invoke([question, reply] + results)
+    return answer.text
+
+# %% [markdown] tags=["explanation"]
+# The first request gets the call, and the second gets the answer. The `if` is there because a model does
+# not have to use a tool: to "Hello" it can simply reply. Your function uses nothing from this course, so
+# it works in your own programs too. Lesson 08 turns it into a loop that also handles a model's mistakes.
+
+# %% [markdown]
+# Now your function connects the model to the tip calculator from the last lesson. `solved` skips the cell
+# until the exercise has passed.
+
+# %% tags=["try"]
+if solved("ask_with_tool"):
+    print(ask_with_tool(model, tip_calculator, "What is a 20% tip on a bill of 35 euros?"))
+
+# %% [markdown]
+# ## A vague tool makes the model guess
+#
+# You have now seen all that a model receives: the messages, and each tool's name, description and schema.
+# Anything that is only in your code is hidden from it. Let us see why that matters.
+#
+# The shop has a ready-made function, `find_products`. It takes one word from a product's name, and a
+# highest price. It returns how many products match, and the three cheapest.
+
+# %%
+find_products("kettle", 50)
+
+# %% [markdown]
+# So four kettles cost 50 euros or less. Here is that function as a tool, written in a hurry. Read it as the
+# model does, without the last line of the function. What would you send as `query`? What does `limit` mean?
 
 # %%
 @tool
-def search(query: str, max_price: int) -> dict:
+def search(query: str, limit: float = 1000) -> dict:
     """Search."""
-    return find_products(query, max_price)
+    return find_products(query, limit)
 
 
-model = chat_model()
-question = "Do you have a kettle for under 60 euros?"
-limit = ModelCallLimitMiddleware(run_limit=3)
-
-show(create_agent(model, [search], middleware=[limit]).invoke({"messages": [question]}))
+kettles = "How many kettles cost 50 euros or less?"
+try_it([search], kettles)
 
 # %% [markdown]
-# In the recording it sends 60. The code takes that for 60 cents and finds nothing, and the customer
-# is told so. No error is raised. To see why, look at what the model was given.
+# In the recording, the model sends a whole phrase as `query`, as you would in a web search. No product
+# has that phrase in its name, so the customer is told that we have no such kettles. There was no error,
+# and the function has no bug. Nothing told the model that `query` must be one word.
 #
-# ## The model sees one piece of JSON
+# ## Describe the tool and each argument
 #
-# `bind_tools` gives you a model that offers these tools with every request. To watch a request
-# leave, add an **event hook** to the model's HTTP client: a function that is called with each one.
-# (With your own `ChatOpenAI`, as in lesson 07, pass `http_client=httpx.Client()` first.) Print
-# only from the request's body, its data, because the headers that go with it hold your key.
-
+# The docstring describes the whole tool. To describe one argument, use `Annotated`, from Python's `typing`
+# module. `Annotated[str, "some text"]` means "the type is `str`, and here is a note about it". `@tool`
+# puts the note in the schema.
 
 # %%
-def print_request(request):
-    body = json.loads(request.content)
-    print(json.dumps({"messages": body["messages"], "tools": body["tools"]}, indent=2))
+@tool
+def search_products(
+    word: Annotated[str, "One word of the product's name, in the singular, such as mug."],
+    max_price_eur: Annotated[float, "The highest price, in euros."] = 1000,
+) -> dict:
+    """Find products by a word in their name. Gives the number of matches and the 3 cheapest."""
+    return find_products(word, max_price_eur)
 
 
-watched = chat_model()
-watched.http_client.event_hooks["request"] = [print_request]
-
-show(watched.bind_tools([search]).invoke(question))
+show(search_products)
 
 # %% [markdown]
-# Look for the word "cents". It is in your code, but the model gets only this. The part under
-# `parameters` is the schema, in a standard notation called **JSON Schema**.
+# The tool does the same work as before. We changed only what the model reads:
 #
-# You can get a tool's entry without sending anything: `convert_to_openai_tool` returns it as a
-# dict, and `show` draws its cards from that.
+# - **The names** say what things are: `search_products`, and `max_price_eur` with its unit.
+# - **The tool's description** says what it does, and what comes back.
+# - **Each argument's description** gives the format: one word, singular, with an example.
+#
+# Now we ask the same question again.
 
 # %%
-convert_to_openai_tool(search)["function"]
+try_it([search_products], kettles)
 
 # %% [markdown]
-# ## A result goes back in a second request
+# In the recording, the model now sends one word and a price, and the customer gets the right number.
+# The result helps too. It lists only three kettles, but `matches` says that there are four. When a tool
+# returns only part of a list, always say how long the whole list is.
+
+# %% [markdown] exercise="orders_on_day" level="core" minutes=6
+# This tool counts orders, but only if its arguments have the exact form that the shop's records use. A model
+# cannot know that form. Use `Annotated` to describe both arguments:
 #
-# The agent made one **round trip**: bind the tools, get a call, run it, send the result. Here it is
-# by hand, with scripted replies. What must the second request hold?
-
-# %%
-actor = scripted_model({"name": "search", "args": {"query": "kettle", "max_price": 60}}, "No.")
-with_search = actor.bind_tools([search])
-
-reply = with_search.invoke(question)
-results = [search.invoke(call) for call in reply.tool_calls]
-
-actor.http_client.event_hooks["request"] = [print_request]
-show(with_search.invoke([question, reply, *results]))
-
-# %% [markdown]
-# Everything: the question, the call, the result and the tools again. The model remembers nothing
-# between requests, so each word of a description is sent, and paid for, every time. Lesson 07
-# returns to this trip; here we improve what it carries.
+# - The description of `day` gives an example date in the form year-month-day, such as `2026-03-31`.
+# - The description of `status` lists its four values: `pending`, `shipped`, `delivered` and `cancelled`.
 #
-# ## A model chooses by name and description
-#
-# Which matters more, the name or the description? Here are four jobs, each with a name, a
-# description and a question that needs it.
-
-# %%
-JOBS = [
-    ("get_order_status", "Look up the status of an order.", "Has order 1004 been sent yet?"),
-    ("get_stock_level", "Look up how many of a product are left.", "Any Glass Teapots left?"),
-    ("get_reviews", "Read what buyers say about a product.", "Do people like the Earl Grey?"),
-    ("get_shipping_cost", "Look up the cost of delivery to a place.", "What is postage to Porto?"),
-]
-
-
-def stand_in(name: str, description: str):
-    @tool(name, description=description)
-    def empty(query: str) -> str:
-        return ""
-
-    return empty
-
-
-# %% [markdown]
-# Offer all four tools, ask each question, and count the replies that call just the right one. No
-# tool is run. Predict the three scores.
-
-# %%
-for good_names, good_descriptions in [(False, False), (True, False), (False, True)]:
-    offered = [
-        stand_in(name if good_names else f"tool_{n}", text if good_descriptions else "Get data.")
-        for n, (name, text, _) in enumerate(JOBS, 1)
-    ]
-    right = 0
-    for wanted, (_, _, asked) in zip(offered, JOBS, strict=True):
-        calls = model.bind_tools(offered).invoke(asked).tool_calls
-        right += [call["name"] for call in calls] == [wanted.name]
-    print(f"{good_names=}, {good_descriptions=}: {right} of {len(JOBS)}")
-
-# %% [markdown]
-# In the recording, the model gets none right with neither, one with names alone and three with
-# descriptions alone. Most misses are replies that call no tool at all.
-#
-# Four questions are too few to rank the two, and lesson 16 measures this properly. Until then,
-# write both well: a verb and a noun for the name, and a plain sentence for the description.
-# Providers refuse a name with a space in it, so keep to letters, digits and underscores.
-#
-# ## An argument's description gives its format
-#
-# The shop stores a customer's country as a code, and `country: str` does not say so.
-# `Annotated[str, "text"]` is still the type `str`, with a note attached. `@tool` puts the note in
-# the schema, as that argument's description.
-
-
-# %%
-@tool("count_customers")
-def bare(country: str) -> str:
-    """Count the shop's customers in a country."""
-    return ""
-
-
-@tool("count_customers")
-def described(country: Annotated[str, "Two-letter ISO country code, such as FR"]) -> str:
-    """Count the shop's customers in a country."""
-    return ""
-
-
-show([bare, described])
-
-# %%
-CODES = {"Germany": "DE", "Ireland": "IE", "Portugal": "PT", "Sweden": "SE"}
-
-for version in [bare, described]:
-    right = 0
-    for country, code in CODES.items():
-        answer = model.bind_tools([version]).invoke(f"How many customers do we have in {country}?")
-        sent = [call["args"] for call in answer.tool_calls]
-        right += sent == [{"country": code}]
-        print(country, "→", sent)
-    print(f"{right} of {len(CODES)} usable\n")
-
-# %% [markdown]
-# In the recording, one line takes the score from none to all four. The sample is small again, but
-# the reason is plain: no model can know a format that is written only in your database.
-#
-# An example has a price, though. What if the question names no country?
-
-# %%
-show(model.bind_tools([described]).invoke("How many customers do we have in my country?"))
-
-# %% [markdown]
-# In the recording it copies `FR`, where it should have asked. So give an example where a format
-# needs one, and never take an argument as proof that the customer said it.
-
-# %% [markdown] exercise="count_orders" level="core" minutes=3
-# Send this tool `"5 March"` or `"sent"`, and it counts 0 without complaint. Give both arguments a
-# description in the schema, in your own words, and leave the rest as it is:
-#
-# - `day` needs an example date in the form that the database uses, which is YYYY-MM-DD;
-# - `status` needs all four of its values: `pending`, `shipped`, `delivered` and `cancelled`.
+# For example, `{"day": "2026-03-05", "status": "delivered"}` gives `{"orders": 4}`.
 
 # %% [markdown] tags=["hint"]
-# Run `show(count_orders)`. What does it tell a model about each argument?
+# Look at the argument `word` in `search_products`. Both of your arguments need the same form.
 
 # %% [markdown] tags=["hint"]
-# Replace each `str` with `Annotated[str, "your description"]`. An example date is a real one, in
-# digits.
+# Replace each `str` with `Annotated[str, "your description"]`. Keep the comma at the end of each line.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps.
+# Use these two lines as the arguments, and fill in the gaps.
 #
 # ```python
-# def count_orders(
-#     day: Annotated[str, "The date as YYYY-MM-DD, such as ____"],
-#     status: Annotated[str, "One of: ____"],
-# ) -> dict:
+# day: Annotated[str, "The date as YYYY-MM-DD, such as ____."],
+# status: Annotated[str, "One of: ____."],
 # ```
-
 
 # %% tags=["starter"]
 @tool
-def count_orders(day: str, status: str) -> dict:
+def orders_on_day(
+    day: str,  # change this line
+    status: str,  # and this one
+) -> dict | str:
     """Count the orders that were placed on one day and now have a given status."""
-    sql = "SELECT count(*) FROM orders WHERE placed_on = ? AND status = ?"
-    with closing(sqlite3.connect(shop_db())) as db:
-        return {"orders": db.execute(sql, [day, status]).fetchone()[0]}
-
+    return count_orders_on(day, status)
 
 # %% tags=["solution"]
 @tool
-def count_orders(
-    day: Annotated[str, "The date as YYYY-MM-DD, such as 2026-03-31"],
-    status: Annotated[str, "One of: pending, shipped, delivered, cancelled"],
-) -> dict:
+def orders_on_day(
+    day: Annotated[str, "The date as YYYY-MM-DD, such as 2026-03-31."],
+    status: Annotated[str, "One of: pending, shipped, delivered, cancelled."],
+) -> dict | str:
     """Count the orders that were placed on one day and now have a given status."""
-    sql = "SELECT count(*) FROM orders WHERE placed_on = ? AND status = ?"
-    with closing(sqlite3.connect(shop_db())) as db:
-        return {"orders": db.execute(sql, [day, status]).fetchone()[0]}
-
+    return count_orders_on(day, status)
 
 # %% [markdown] tags=["explanation"]
-# The 31 can only be a day, so the example settles the order of day and month. The
-# usual wrong turn is to repeat the name, as in "The day", which tells the model nothing new.
+# A good description adds what the name does not say. "The day" would tell the model nothing new. In the
+# example `2026-03-31`, the 31 can only be a day, so the order of month and day is clear too.
 
 # %% [markdown]
-# ## `Args:` reaches the schema only if you ask
-#
-# Many programmers describe arguments in the docstring, under `Args:`. Here one such function is
-# made into a tool twice; `tool(brew)` does what `@tool` does. Where does the text about `strength`
-# go each time?
+# This question writes the date in another way. Look at what the model sends as `day`.
 
+# %% tags=["try"]
+try_it([orders_on_day], "How many of the orders placed on 5 March 2026 are delivered?")
+
+# %% [markdown]
+# ## Describe arguments in the docstring
+#
+# Many Python projects already describe arguments in the docstring, under `Args:`. With
+# `parse_docstring=True`, `@tool` moves those descriptions into the schema. Use either this way or
+# `Annotated`, as you prefer.
 
 # %%
-def brew(strength: int) -> str:
-    """Say how long to brew black tea.
+@tool(parse_docstring=True)
+def brewing_time(strength: int) -> str:
+    """Say how long to brew black tea. Do not use it for green tea.
 
     Args:
         strength: From 1 (weak) to 3 (strong).
+
+    Returns:
+        The time in minutes.
     """
     return f"{strength + 2} minutes"
 
 
-show([tool(brew), tool(brew, parse_docstring=True)])
+show(brewing_time)
 
 # %% [markdown]
-# By default it is just more of the tool's description: the model can read it, but the argument's
-# own entry is bare. `parse_docstring=True` moves it there. The parser is strict, and needs the
-# blank line above `Args:`.
+# Keep the blank line above `Args:`, or `@tool` raises an error. Notice also that "The time in minutes" is
+# not on the card: the `Returns:` section is dropped. If the model needs to know what comes back, say it at
+# the top of the docstring.
+#
+# ## Help the model choose
+#
+# As an assistant gets more tools, choosing between them gets harder. Two habits help.
+#
+# **Say when to use a tool.** Imagine a new colleague who cannot read your code. If they could confuse two
+# tools, add a sentence such as "Use it when a customer asks what buyers think. For prices, use
+# search_products."
+#
+# **Give each tool one job.** Suppose one tool, `manage_order(action, order_id, address)`, tracks orders and
+# also changes their address. The model must work out which `action` to send, and when `address` is needed.
+# Two tools are clearer: `track_order(order_id)` and `change_address(order_id, address)`. Each has a name that
+# says what it does, and only the arguments that it needs.
+#
+# ## The assistant can now search the catalogue
+#
+# We add `search_products` to the assistant's tools from earlier lessons. The model now has four to choose from.
 
 # %%
-try:
-
-    @tool(parse_docstring=True)
-    def steep(strength: int) -> str:
-        """Say how long to brew black tea.
-        Args:
-            strength: From 1 (weak) to 3 (strong).
-        """
-        return f"{strength + 2} minutes"
-
-except ValueError as error:
-    print(error)
+tools = assistant_tools(after_lesson=1) + [search_products]
+try_it(tools, "What is the cheapest teapot that you sell?")
 
 # %% [markdown]
-# Wherever it sits, a description is only advice. Nothing enforces "from 1 to 3"; lesson 03 shows
-# what does.
+# In the recording, the model picks the right tool and finds the Glass Teapot. It also sends a highest
+# price of 100, which nobody asked for. That does no harm here, but remember that an argument is the
+# model's choice, and not always something that the customer said.
 
-# %%
-tool(brew, parse_docstring=True).invoke({"strength": 40})
-
-# %% [markdown] exercise="missing_descriptions" level="core" minutes=4
-# `parse_docstring` does not notice an argument that you left out of `Args:`, so write a test.
-# `missing_descriptions` is a plain function. It takes a tool and returns a list of the names of
-# the arguments that have no description in the schema, in the schema's order. For `search`, that is
-# `["query", "max_price"]`.
-
-# %% [markdown] tags=["hint"]
-# Look at `convert_to_openai_tool(described)`. Where is the argument's description?
-
-# %% [markdown] tags=["hint"]
-# The arguments are a dict, under `["function"]["parameters"]["properties"]`. A described one has
-# the key `"description"` in its entry.
+# %% [markdown] exercise="product_reviews" level="stretch" minutes=8
+# This tool works, but a model can only guess how to use it. Improve what the model reads:
+#
+# - Describe both arguments. Try `parse_docstring=True` this time.
+# - `max_rating` is the highest rating to include. Say in its description that ratings go from 1 to 5.
+# - `product` must be a full name, such as Stoneware Mug. Say in the tool's description that
+#   `search_products` can find that name.
+#
+# For example, `{"product": "Stoneware Mug", "max_rating": 4}` still gives the reviews with 4 stars or fewer.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in this body.
+# Only the decorator and the docstring need to change. `brewing_time` shows the layout.
+
+# %% [markdown] tags=["hint"]
+# Write `@tool(parse_docstring=True)`. In the docstring, put the tool's description first, then a blank line,
+# then `Args:` with one indented line for each argument.
+
+# %% [markdown] tags=["hint"]
+# Use `@tool(parse_docstring=True)` with this docstring, and fill in the gaps.
 #
 # ```python
-# arguments = convert_to_openai_tool(a_tool)["function"]["parameters"]["properties"]
-# return [____ for name, entry in arguments.items() if ____]
+# """Read ____. To find a product's full name, use ____.
+#
+# Args:
+#     product: ____
+#     max_rating: The highest rating to include, from ____ to ____.
+# """
 # ```
-
-
-# %% tags=["starter"]
-def missing_descriptions(a_tool) -> list[str]: ...
-
-
-# %% tags=["solution"]
-def missing_descriptions(a_tool) -> list[str]:
-    arguments = convert_to_openai_tool(a_tool)["function"]["parameters"]["properties"]
-    return [name for name, entry in arguments.items() if not entry.get("description")]
-
-
-# %% [markdown] tags=["explanation"]
-# It reads what is sent, so it works however the descriptions were written. The
-# usual wrong turn is to search the docstring, which misses `Annotated` and trusts an `Args:` that
-# was never parsed.
-
-# %% [markdown]
-# ## A signature can fail in silence
-#
-# This tool has two faults, and neither raises an error. We want two large boxes of 6 cups. Predict
-# the result.
-
-
-# %%
-@tool
-def pack_cups(boxes, config: str = "small") -> str:
-    """Say how many cups fit in some boxes, which are small or large."""
-    return f"{boxes * (6 if config == 'large' else 4)} cups in {config} boxes"
-
-
-print(convert_to_openai_tool(pack_cups)["function"]["parameters"]["properties"])
-print(pack_cups.invoke({"boxes": "2", "config": "large"}))
-
-# %% [markdown]
-# `boxes` has no type hint, so its schema is `{}`: anything goes. The text `"2"` got through, and
-# Python repeated it. With `boxes: int` it would have been converted.
-#
-# `config` is a **reserved name**: LangChain uses it for its own settings. The model is offered the
-# argument, but the value never arrives. Keep clear of `callbacks`, `run_manager`, `runtime`, `args`
-# and `kwargs` too. (Lessons 04 and 12 use `run_manager` and `runtime` as LangChain intends.)
-
-# %% [markdown] exercise="hamper_price" level="core" minutes=4
-# This tool charges the wrong price for a deluxe hamper. Repair it, so that:
-#
-# - it takes an integer `quantity` and a string `style`, which is `"classic"` when left out;
-# - both arguments have a description in the schema;
-# - it returns the right total for either style, and still the error for any other.
-
-# %% [markdown] tags=["hint"]
-# Run `show(hamper_price)`, and compare the card with the task. There are four faults.
-
-# %% [markdown] tags=["hint"]
-# One argument lacks a type hint, and one has a reserved name. `Args:` needs an option on the
-# decorator, and a blank line.
-
-# %% [markdown] tags=["hint"]
-# Start like this, and rename `config` in the rest of the docstring and in the body.
-#
-# ```python
-# @tool(parse_docstring=____)
-# def hamper_price(quantity: ____, style: str = "classic") -> dict | str:
-#     """Work out the total price in euros of some gift hampers.
-#
-#     Args:
-# ```
-
 
 # %% tags=["starter"]
 @tool
-def hamper_price(quantity, config: str = "classic") -> dict | str:
-    """Work out the total price in euros of some gift hampers.
-    Args:
-        quantity: How many hampers.
-        config: Either classic or deluxe.
-    """
-    prices = {"classic": 35, "deluxe": 60}
-    if config not in prices:
-        return "Error: choose classic or deluxe."
-    return {"total_eur": quantity * prices[config]}
-
+def product_reviews(product: str, max_rating: int = 5) -> dict | str:
+    """Reviews."""
+    return fetch_reviews(product, max_rating)
 
 # %% tags=["solution"]
 @tool(parse_docstring=True)
-def hamper_price(quantity: int, style: str = "classic") -> dict | str:
-    """Work out the total price in euros of some gift hampers.
-
-    Args:
-        quantity: How many hampers.
-        style: Either classic or deluxe.
-    """
-    prices = {"classic": 35, "deluxe": 60}
-    if style not in prices:
-        return "Error: choose classic or deluxe."
-    return {"total_eur": quantity * prices[style]}
-
-
-# %% [markdown] tags=["explanation"]
-# The descriptions were already written, so parsing them is the smallest repair.
-# The usual wrong turn is to rename the argument in the code but not under `Args:`, which the parser
-# refuses.
-
-# %% [markdown]
-# ## A description says when to use the tool, and when not to
-#
-# Write for a new colleague who cannot read the code: what comes back, when to use the tool, and
-# what it might be mistaken for. Here is our search again. It now takes euros, as customers do,
-# because a conversion that your code makes is one that the model cannot get wrong.
-
-
-# %%
-@tool(parse_docstring=True)
-def search_catalogue(name_contains: str, max_price_eur: float) -> dict:
-    """Find the three cheapest products that match a name and a budget, with their prices.
-
-    Use it when a customer asks what the shop sells. Do not use it for orders or reviews.
-
-    Args:
-        name_contains: One word of the product's name, in the singular, such as mug.
-        max_price_eur: The highest price in euros, such as 12.50.
-    """
-    return find_products(name_contains, round(max_price_eur * 100))
-
-
-show(create_agent(model, [search_catalogue], middleware=[limit]).invoke({"messages": [question]}))
-
-# %% [markdown]
-# The same model, question and SQL, and in the recording the customer is now offered three kettles.
-
-# %% [markdown] exercise="search_reviews" level="stretch" minutes=6
-# Turn this query into a tool called `search_reviews`. It takes a string `product`, and an integer
-# `max_rating` that is 5 when left out. It returns what `read_reviews` returns.
-#
-# Describe both arguments in the schema, with both ends of the scale, 1 and 5, in the description of
-# `max_rating`. The query needs a product's full name, so the tool's description must point the model
-# to `search_catalogue`, by name.
-
-# %% [markdown] tags=["hint"]
-# The body is one line. The work is in what the model reads: try `show(search_reviews)`.
-
-# %% [markdown] tags=["hint"]
-# Use `parse_docstring=True` with `Args:`, or `Annotated`. A default goes after the whole hint:
-# `max_rating: Annotated[int, "..."] = 5`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# @tool
-# def search_reviews(
-#     product: Annotated[str, "____"],
-#     max_rating: Annotated[int, "____, from 1 to 5"] = 5,
-# ) -> dict:
-#     """Read ____. To find ____, use search_catalogue."""
-#     return read_reviews(____, ____)
-# ```
-
-
-# %% tags=["starter"]
-def read_reviews(name: str, highest: int) -> dict:
-    sql = """SELECT rating, body FROM reviews JOIN products ON products.id = product_id
-             WHERE name = ? AND rating <= ? ORDER BY reviews.id DESC LIMIT 3"""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = db.execute(sql, [name, highest]).fetchall()
-    return {"reviews": [{"rating": rating, "text": body} for rating, body in rows]}
-
-
-def search_reviews(): ...
-
-
-# %% tags=["solution"]
-def read_reviews(name: str, highest: int) -> dict:
-    sql = """SELECT rating, body FROM reviews JOIN products ON products.id = product_id
-             WHERE name = ? AND rating <= ? ORDER BY reviews.id DESC LIMIT 3"""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = db.execute(sql, [name, highest]).fetchall()
-    return {"reviews": [{"rating": rating, "text": body} for rating, body in rows]}
-
-
-@tool(parse_docstring=True)
-def search_reviews(product: str, max_rating: int = 5) -> dict:
-    """Read up to three reviews of one product.
-
-    Use it when a customer asks what buyers think. To find a product's full name or its price, use
-    search_catalogue.
+def product_reviews(product: str, max_rating: int = 5) -> dict | str:
+    """Read what buyers think of one product. To find its full name, use search_products.
 
     Args:
         product: The product's full name, such as Stoneware Mug.
         max_rating: The highest rating to include, from 1 (worst) to 5 (best).
     """
-    return read_reviews(product, max_rating)
-
-
-# %% [markdown] tags=["explanation"]
-# Naming the other tool gives the model somewhere to go. The usual wrong turn is a
-# bare "do not use this for prices". Offer the two tools together, or the pointer leads nowhere.
-
-# %% [markdown]
-# ## One tool does one job
-#
-# A tool with an `action` argument hides its jobs behind one name. Its schema does not say which
-# arguments each job needs, either. Here a call forgets the new address. Which of these two
-# stand-ins notices?
-
-
-# %%
-@tool
-def manage_order(action: str, order_id: int, address: str = "") -> str:
-    """Track, cancel or redirect an order."""
-    return f"Would {action} order {order_id} to {address!r}"
-
-
-@tool
-def redirect_order(order_id: int, address: str) -> str:
-    """Send an order to a different address."""
-    return f"Would redirect order {order_id} to {address!r}"
-
-
-print(manage_order.invoke({"action": "redirect", "order_id": 1004}))
-try:
-    redirect_order.invoke({"order_id": 1004})
-except ValidationError as error:
-    print(error.errors()[0]["loc"], error.errors()[0]["msg"])
-
-# %% [markdown]
-# With one job, the address can be required. Separate tools also let you offer tracking without
-# offering cancellation.
-
-# %% [markdown] exercise="desk_tools" level="core" minutes=6
-# Split `front_desk`, so that `desk_tools` is a list of two tools that keep its placeholders. Give
-# each a new name and description of its own:
-#
-# - one takes only a string `sku`, the shop's code for a product, and gives its stock;
-# - one takes only an integer `order_id`, and gives the order's status.
-#
-# Describe each argument in the schema, with an example for `sku`: codes run from `SKU-0001` to
-# `SKU-0202`. When nothing is found, still return a sentence that starts with `Error`.
-
-# %% [markdown] tags=["hint"]
-# Each branch of the `if` becomes a tool, and `action` disappears.
-
-# %% [markdown] tags=["hint"]
-# Copy `front_desk` twice. In each copy keep one query, and change the name, the docstring and the
-# argument. Then put both tools in the list.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps, then do the same for orders.
-#
-# ```python
-# @tool
-# def get_stock_level(sku: Annotated[str, "____, such as SKU-0042"]) -> str:
-#     """Look up ____."""
-#     with closing(sqlite3.connect(shop_db())) as db:
-#         row = db.execute(____, [sku]).fetchone()
-#     return f"{row[0]} in stock" if row else "Error: ____"
-# ```
-
-
-# %% tags=["starter"]
-@tool
-def front_desk(action: str, value: str) -> str:
-    """Do shop things."""
-    if action == "stock":
-        sql = "SELECT stock FROM products WHERE sku = ?"
-    else:
-        sql = "SELECT status FROM orders WHERE id = ?"
-    with closing(sqlite3.connect(shop_db())) as db:
-        row = db.execute(sql, [value]).fetchone()
-    return f"{action}: {row[0]}" if row else "Error: nothing found."
-
-
-desk_tools = [front_desk]
-
-
-# %% tags=["solution"]
-@tool
-def get_stock_level(sku: Annotated[str, "The product's code, such as SKU-0042"]) -> str:
-    """Look up how many of one product are in stock."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        row = db.execute("SELECT stock FROM products WHERE sku = ?", [sku]).fetchone()
-    return f"{row[0]} in stock" if row else "Error: no product has that code."
-
-
-@tool
-def get_order_status(order_id: Annotated[int, "The order number that the customer gave"]) -> str:
-    """Look up whether an order is pending, shipped, delivered or cancelled."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        row = db.execute("SELECT status FROM orders WHERE id = ?", [order_id]).fetchone()
-    return f"Order {order_id} is {row[0]}." if row else "Error: no order has that number."
-
-
-desk_tools = [get_stock_level, get_order_status]
+    return fetch_reviews(product, max_rating)
 
 # %% [markdown] tags=["explanation"]
-# The model no longer has to guess the word `"stock"`, and each argument has its
-# own name and type. `order_id` has no example: its type gives the format, and a copied number would
-# be somebody else's order. The usual wrong turn is to copy one docstring to both tools.
+# The description now tells the model what to do when it has only part of a name. A model can call only the
+# tools that it is given, so always offer these two tools together.
+
+# %% tags=["try"]
+try_it([search_products, product_reviews], "What do buyers think of the Stoneware Mug?")
 
 # %% [markdown]
 # ## Key points
 #
-# - Every request carries each tool's name, description and schema, and none of its code.
-#   `convert_to_openai_tool` shows what is sent.
-# - Name a tool for its one job. Use the description for what a name cannot say.
-# - State each argument's unit or format, with `Annotated` or with `parse_docstring=True`.
-# - Give every argument a type hint, and do not call one `config`.
-# - A description is advice, and a model may copy its example. It enforces nothing.
+# - A conversation is a list of messages. The model remembers nothing, so you send the whole list each time.
+# - A round has four steps: bind the tools, get the call, run the tool, and send everything back.
+# - A model never sees your code. Put units and formats in names and descriptions, with `Annotated` or
+#   `parse_docstring=True`.
+# - Give each tool one job, and say when to use it.
+#
+# To learn more, read LangChain's pages on [messages](https://docs.langchain.com/oss/python/langchain/messages)
+# and [tool calling](https://docs.langchain.com/oss/python/langchain/models#tool-calling).
+#
+# A description is only advice: nothing stops a model from sending `strength=40` to `brewing_time`. In the next
+# lesson you turn that advice into rules.

@@ -29,7 +29,7 @@ ANSWERS = {
             {"return sum(250 for _ in range(items)) / 100": "print(items * 2.5)"},
             of=RIGHT_GIFT_WRAP_COST,
             fails="one item costs 2.50",
-            says="Is a `return` missing?",
+            says="Use `return` in place of `print`.",
         ),
         Wrong(
             {"return sum(250 for _ in range(items)) / 100": "return item * 2.5"},

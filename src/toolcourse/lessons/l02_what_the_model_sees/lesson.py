@@ -425,6 +425,11 @@ def product_reviews(product: str, max_rating: int = 5) -> dict | str:
 try_it([search_products, product_reviews], "What do buyers think of the Stoneware Mug?")
 
 # %% [markdown]
+# In the recording, the model says that all three reviews have 5 stars. But the tool showed it only two,
+# and the third has 4 stars. A model may guess at what a result leaves out, so an average rating would be
+# a useful addition to this tool.
+
+# %% [markdown]
 # ## Key points
 #
 # - A conversation is a list of messages. The model remembers nothing, so you send the whole list each time.

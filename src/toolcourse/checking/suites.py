@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from toolcourse.checking.exercise import Case
 from toolcourse.checking.probes import brief, cut, expect
 
-if TYPE_CHECKING:  # every later lesson imports this module, and few of them need pytest
+if TYPE_CHECKING:  # pytest is slow to import, so it waits until a test is run
     import pytest
 
 # These write files or reports, take over hooks of the whole kernel, or collect its garbage slowly.
@@ -42,6 +42,9 @@ class Outcome:
     reason: str = ""
     last_result: str = ""  # of a tool that the test invoked
 
+    def details(self) -> list[str]:
+        return [*self.reason.splitlines(), *self.last_result.splitlines()]
+
 
 @dataclass
 class Run:
@@ -58,7 +61,7 @@ def run_tests(suite: type, **fixtures: Any) -> None:
         outcomes = pool.submit(run_suite, suite, fixtures).result().outcomes
     for outcome in outcomes:
         print(outcome.status.upper(), outcome.test)
-        for line in outcome.reason.splitlines():
+        for line in outcome.details():
             print("   ", line)
     if not outcomes:
         print("pytest found no tests. Their names must start with test_.")
@@ -92,8 +95,8 @@ def accepts(claim: str, fixture: str, make: Callable[[], Any], note: str) -> Cas
         expect(inspect.isclass(answer), "a class of tests", brief(answer))
         run = run_suite(answer, {fixture: make()}, "-x")
         if failed := run.first("failed"):
-            got = [f"{failed.test} failed", failed.reason, failed.last_result]
-            expect(False, "every test to pass", "\n".join(filter(None, got)), note)
+            got = "\n".join([f"{failed.test} failed", *failed.details()])
+            expect(False, "every test to pass", got, note)
         if skipped := run.first("skipped"):
             idle = f"{skipped.test} is skipped, or expected to fail"
             expect(False, "every test to pass", idle, "Such a test protects nothing.")

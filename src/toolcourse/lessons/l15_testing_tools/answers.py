@@ -8,7 +8,7 @@ class TestDeliveryCost:
         "kg, eur, price", [(2, 5, "4.90"), (3.2, 5, "7.90"), (1, 49.99, "4.90"), (9, 50, "0.00")]
     )
     def test_price(self, delivery_cost, kg, eur, price):
-        assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+        assert price in amounts_in(delivery_cost.invoke({"weight_kg": kg, "order_eur": eur}))
 
     async def test_more(self):
         pass
@@ -24,7 +24,7 @@ WRONG_TESTDELIVERYCOST_2 = """
 class TestDeliveryCost:
     @pytest.mark.parametrize("kg, eur, price", [(2, "4.90")])
     def test_price(self, delivery_cost, kg, eur, price):
-        assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+        assert price in amounts_in(delivery_cost.invoke({"weight_kg": kg, "order_eur": eur}))
 """
 
 RIGHT_TESTRESERVATION = """
@@ -105,7 +105,7 @@ import re
 def price_of(delivery_cost):
     def price(kg, eur=10):
         text = delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
-        return float(re.search(r"\\d+\\.\\d\\d", text)[0])
+        return float(re.findall(r"\\d+\\.\\d\\d", text)[-1])
 
     yield price
 
@@ -126,9 +126,20 @@ class TestDeliveryCost:
         "kg, eur, price", [(2, 5, "4.90"), (3.2, 5, "7.90"), (1, 49.99, "4.90"), (9, 50, "0.00")]
     )
     def test_price(self, delivery_cost, kg, eur, price):
-        assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+        assert price in amounts_in(delivery_cost.invoke({"weight_kg": kg, "order_eur": eur}))
 """),
         Right(RIGHT_TESTDELIVERYCOST),
+        Wrong(
+            {"amounts_in(": "("},
+            of=RIGHT_TESTDELIVERYCOST,
+            fails="catches: delivery is never free",
+            says="amounts_in",
+        ),
+        Wrong(
+            {"amounts_in(": "(", '(9, 50, "0.00")': '(9, 50, "0.00"), (1, 55.55, "0.00")'},
+            of=RIGHT_TESTDELIVERYCOST,
+            fails="catches: every price is 10 EUR too high",
+        ),
         Wrong(
             WRONG_TESTDELIVERYCOST,
             fails="catches: the basic price is wrong",
@@ -222,10 +233,10 @@ def TestDeliveryCost(delivery_cost):
         Wrong(WRONG_TESTDELIVERYCOST_2, fails="passes on a right version", says="number of names"),
         Wrong(
             {
-                """assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+                """assert price in amounts_in(delivery_cost.invoke({"weight_kg": kg, "order_eur": eur}))
 
     async def test_more(self):
-        pass""": 'return price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})'
+        pass""": 'return price in amounts_in(delivery_cost.invoke({"weight_kg": kg, "order_eur": eur}))'
             },
             of=RIGHT_TESTDELIVERYCOST,
             fails="passes on a right version",
@@ -243,7 +254,7 @@ def TestDeliveryCost(delivery_cost):
         ),
         Wrong(
             {
-                """assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+                """assert price in amounts_in(delivery_cost.invoke({"weight_kg": kg, "order_eur": eur}))
 
     async def test_more(self):
         pass""": 'assert f"costs {price}" in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})'

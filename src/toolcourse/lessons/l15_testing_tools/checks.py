@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from toolcourse.checking import Case, Exercise
 from toolcourse.checking.suites import accepts, catches
 
-MISTAKEN = "The code under test was right this time, so the fault is in that test."
+MISTAKEN = "The code under test was right this time, so the bug is in that test."
 REWORDED = (
     "This version is right too. Assert only what the task states, not the wording, "
     "and keep nothing from one run of the tests to the next."
@@ -41,6 +41,7 @@ def delivery_tool(
     extra: Callable[[float], int] = lambda kg: math.ceil(kg - 2),
     free: Callable[[float], bool] = lambda eur: eur >= 50,
     waives_extra: bool = True,
+    repeats_order: bool = False,
 ) -> BaseTool:
     @tool
     def delivery_cost(weight_kg: float, order_eur: float) -> str:
@@ -49,9 +50,14 @@ def delivery_tool(
         cost = base + surcharge
         if free(order_eur):
             cost = 0 if waives_extra else surcharge
-        return f"EUR {cost:.2f} for this parcel" if other else f"Delivery costs {cost:.2f} EUR."
+        if other or repeats_order:
+            return f"For an order of EUR {order_eur:.2f}, delivery is EUR {cost:.2f}."
+        return f"Delivery costs {cost:.2f} EUR."
 
     return delivery_cost
+
+
+WHOLE_AMOUNTS = "Look for the price in `amounts_in(result)`, not in the result itself."
 
 
 TestDeliveryCost = Exercise(
@@ -95,6 +101,16 @@ TestDeliveryCost = Exercise(
                 "a large order still pays for extra weight",
                 {"waives_extra": False},
                 "Test where two rules meet: a heavy parcel in an order that is free.",
+            ),
+            (
+                "delivery is never free, and the result repeats the order's value",
+                {"free": lambda eur: False, "repeats_order": True},
+                f'The text "0.00" is also in "50.00". {WHOLE_AMOUNTS}',
+            ),
+            (
+                "every price is 10 EUR too high",
+                {"base": 14.90},
+                f'The text "4.90" is also in "14.90". {WHOLE_AMOUNTS}',
             ),
         ),
     ],

@@ -1,122 +1,81 @@
 # %% [markdown] needs="08"
 # # Testing tools
 #
-# A model passes on whatever your tool tells it, so a wrong price reaches the customer in a
-# confident sentence. Until now, `check` has found your mistakes. At work, that is your tests' job.
+# A model repeats whatever your tool tells it. If the tool gives a wrong price, the customer gets that
+# price in a confident sentence. Until now, `check` has found your bugs. In your own project, your
+# tests must find them.
 #
 # After this lesson you will be able to:
 #
-# - test a tool's results, its schema and its description with pytest;
-# - test HTTP failures and whole loops, with no network and no real model;
-# - tell whether a passing test proves anything.
+# - test a tool's results and its schema with pytest;
+# - test a whole loop, with no real model and no network;
+# - find out whether your tests would notice a bug.
 
 # %%
-import inspect
-import logging
-import os
-import subprocess
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
+import re
 from typing import Annotated
 
 import httpx
-import httpx2
 import pytest
-from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
-from langchain_core.tools import ToolException, tool
+from langchain_core.tools import tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from langchain_openai import ChatOpenAI
 from pydantic import Field, ValidationError
 
 from toolcourse import check, hint, scripted_model
 from toolcourse.checking.suites import run_tests
-
-log = logging.getLogger("shop.hours")
-log.addHandler(logging.NullHandler())  # keeps the log out of this notebook
+from toolcourse.kit import run_tools
 
 # %% [markdown]
-# Tea costs 4.00 EUR a box, with 10% off for ten boxes or more. This tool's author tried 3 and 12,
-# and was satisfied. A customer orders 10.
-
-
-# %%
-@tool
-def tea_price(boxes: int) -> str:
-    """Work out the price of some boxes of tea."""
-    each = 3.60 if boxes > 10 else 4.00
-    return f"The price is {boxes * each:.2f} EUR."
-
-
-tea_price.batch([{"boxes": 3}, {"boxes": 12}, {"boxes": 10}])
-
-# %% [markdown]
-# That should be 36.00. Bugs gather at **boundaries**, where one rule gives way to another.
-#
 # ## A test is a function that asserts
 #
-# `assert condition` raises an error if the condition is false. **pytest** finds the files named
-# `test_*.py`, runs their functions named `test_*`, and reports each one that raises. A **unit
-# test** tries one piece alone: here a tool, with no model. This is the text of two files.
-
-# %%
-shop_py = "from langchain_core.tools import tool\n" + inspect.getsource(tea_price.func)
-
-test_shop_py = """\
-from shop import tea_price
-
-def test_three_boxes_pay_full_price():
-    result = tea_price.invoke({"boxes": 3})
-    assert "12.00" in result
-
-def test_ten_boxes_get_the_discount():
-    result = tea_price.invoke({"boxes": 10})
-    assert "36.00" in result
-"""
-
-# %% [markdown]
-# At work you save them in a folder, and type `python -m pytest` there. This function does that in
-# a temporary folder. Its options only keep the report short, and the same on every machine.
+# Tea costs 4.00 euros a box, or 3.60 if you buy ten boxes or more. This tool has a bug, and we will
+# write tests to find it.
 
 
 # %%
-def pytest_on(files):
-    command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload"]
-    command += ["-qq", "-rp", "--tb=short", "--color=no", "--disable-warnings"]
-    env = os.environ | {"COLUMNS": "72", "PYTEST_ADDOPTS": ""}
-    with TemporaryDirectory() as folder:
-        for name, text in (files | {"pytest.ini": ""}).items():
-            Path(folder, name).write_text(text, encoding="utf-8")
-        done = subprocess.run(
-            command, cwd=folder, env=env, capture_output=True, text=True
-        )
-    print(done.stdout + done.stderr)
-
-
-pytest_on({"shop.py": shop_py, "test_shop.py": test_shop_py})
-
-# %% [markdown]
-# A dot is a pass and `F` is a failure. The line marked `E` shows the values. These tests go through
-# `invoke`, as a model's call does, and they look for the price, not the whole sentence: rewording
-# should not break them.
-#
-# ## Fixtures and `parametrize` save repetition
-#
-# A **fixture** prepares something that tests need. A test asks for it by naming it as an argument.
-# `parametrize` runs one test for each row of a table. Here is the tool, mended and with bounds.
-
-# %%
-Boxes = Annotated[int, Field(ge=1, le=100, description="How many boxes.")]
-
-
 @tool
-def tea_quote(boxes: Boxes) -> str:
+def tea_price(boxes: int) -> dict:
+    """Work out the price of some boxes of tea."""
+    each = 3.60 if boxes > 10 else 4.00
+    return {"price_eur": round(boxes * each, 2)}
+
+
+class TestTeaPrice:
+    def test_three_boxes(self):
+        assert tea_price.invoke({"boxes": 3}) == {"price_eur": 12.00}
+
+    def test_ten_boxes(self):
+        assert tea_price.invoke({"boxes": 10}) == {"price_eur": 36.00}
+
+
+run_tests(TestTeaPrice)
+
+# %% [markdown]
+# - `assert` raises an error if the condition after it is false. That makes the test fail.
+# - **pytest** is the program that runs tests. It looks for functions whose names start with `test_`.
+#   They can be grouped in a class whose name starts with `Test`.
+# - Each test calls the tool with `invoke`, so the schema is checked too. No model is needed. A test of
+#   one piece on its own is called a **unit test**.
+#
+# In your own project, save the class in a file such as `test_tools.py`, and run `python -m pytest` in
+# that folder. In a notebook, the course's `run_tests` gives the class to pytest.
+#
+# The second test found the bug: `>` should be `>=`. Ten boxes is a **boundary**, a place where one
+# rule ends and another begins. Always test on a boundary, and just beside it.
+#
+# ## One test can cover many cases
+#
+# Here is the fixed tool, with limits on `boxes`, and a shorter way to test it.
+
+
+# %%
+@tool
+def tea_quote(boxes: Annotated[int, Field(ge=1, le=100, description="From 1 to 100.")]) -> dict:
     """Work out the price of some boxes of tea."""
     each = 3.60 if boxes >= 10 else 4.00
-    return f"The price is {boxes * each:.2f} EUR."
+    return {"price_eur": round(boxes * each, 2)}
 
 
 @pytest.fixture
@@ -124,91 +83,119 @@ def pricer():
     return tea_quote
 
 
-# %% [markdown]
-# Tests can be grouped in a class whose name starts with `Test`. A notebook has no test file, so the
-# course's `run_tests` hands such a class to pytest. The class would be the same in a file.
-
-
-# %%
 class TestPrices:
-    @pytest.mark.parametrize("boxes, price", [(1, "4.00"), (10, "36.00"), (11, "39.60")])
+    @pytest.mark.parametrize("boxes, price", [(9, 36.00), (10, 36.00), (11, 39.60)])
     def test_price(self, pricer, boxes, price):
-        assert price in pricer.invoke({"boxes": boxes})
+        assert pricer.invoke({"boxes": boxes}) == {"price_eur": price}
 
 
 run_tests(TestPrices)
 
 # %% [markdown]
-# Would these tests notice a bug? The way to know is to plant one. A keyword replaces the fixture,
-# so give them the faulty tool.
+# - `parametrize` runs the test once for each pair in the list. Its first argument, `"boxes, price"`,
+#   names the two values in a pair.
+# - A **fixture** is a function that prepares something for tests. The test has an argument called
+#   `pricer`, so pytest calls the fixture with that name, and passes in its result.
+#
+# All three tests pass. But would they notice a bug? To find out, give them a tool that has one. Pass
+# `pricer=tea_price`, and the same tests run against our first tool. Which of the three will fail?
 
 # %%
 run_tests(TestPrices, pricer=tea_price)
 
 # %% [markdown]
-# Today's checks work like that. You write the tests, and `check` supplies the fixture that the task
-# names. Your tests must all pass, with none skipped, on two right versions that are **worded
-# differently**. Then at least one must fail on each version with a planted bug. Only
-# `check` has these fixtures, so use it, and not `run_tests`, to run your answers.
-
-# %% [markdown] exercise="TestDeliveryCost" level="core" minutes=6
-# The fixture `delivery_cost` is a tool that takes `weight_kg` and `order_eur`. It returns a
-# sentence, in any wording, that holds the price to two decimal places. Test these rules.
+# Only the test on the boundary fails. Adding a bug on purpose, to see whether a test notices, is
+# called **mutation testing**.
 #
-# - A parcel of up to and including 2 kg costs 4.90.
-# - Each started kilogram above that adds 1.50.
-# - An order of 50 EUR or more costs 0.00 to deliver, at any weight. One cent less pays in full.
+# The exercises in this lesson work in the same way. You write the tests, and `check` supplies the
+# fixture. First your tests must pass on two correct tools. Then `check` adds one bug at a time, and
+# at least one test must fail for each bug.
+#
+# ## When the result is a sentence
+#
+# A test that compares a whole sentence fails whenever someone improves the wording. So test only the
+# fact that matters. But take care with `in`: this result does not offer free delivery.
+
+
+# %%
+def amounts_in(text):
+    return re.findall(r"\d+\.\d\d", text)
+
+
+sentence = "Delivery on an order of 80.00 EUR costs 6.40 EUR."
+print("0.00" in sentence)
+print("0.00" in amounts_in(sentence), amounts_in(sentence))
+
+# %% [markdown]
+# The first line says `True`, because `"0.00"` is part of `"80.00"`. A test written that way would pass
+# when it should fail. `amounts_in` lists the complete amounts, so the second line is right.
+#
+# `amounts_in` uses a **regular expression**, which is a pattern for finding text. `\d+` means one or
+# more digits, `\.` means a dot, and `\d\d` means two more digits.
+
+# %% [markdown] exercise="TestDeliveryCost" level="core" minutes=10
+# The fixture `delivery_cost` is a tool that takes `weight_kg` and `order_eur`. It returns a sentence
+# that holds the price, with two decimal places. The wording can change, and may repeat the order's
+# value. Test these rules:
+#
+# 1. A parcel of 2 kg or less costs 4.90.
+# 2. Each extra kilogram, or part of one, adds 1.50.
+# 3. An order of 50 euros or more costs 0.00 to deliver, at any weight.
+#
+# For example, 3 kg in an order of 20 euros may give `Delivery costs 6.40 EUR.`
 
 # %% [markdown] tags=["hint"]
-# The rules have two boundaries, one in weight and one in money. Test on each, and just beside it.
-# Then try a much heavier parcel, in a small order and in a large one.
+# There are two boundaries: 2 kg, and 50 euros. Test on each one, and just beside it. Also try a much
+# heavier parcel, once in a small order and once in a large order.
 
 # %% [markdown] tags=["hint"]
-# Put `@pytest.mark.parametrize` on one test, with a row for each case. Use `assert "4.90" in
-# result`, because the words round the price may change.
+# Add a row to the list for each case, and work out its price by hand. In the test, assert that `price`
+# is in `amounts_in(result)`.
 
 # %% [markdown] tags=["hint"]
-# Add rows for 2.1 kg, 5 kg, 49.99 EUR, and 50 EUR with a heavy parcel.
+# Use these rows and this last line, and fill in the gaps.
 #
 # ```python
-# @pytest.mark.parametrize("kg, eur, price", [(2, 20, "4.90"), ____])
-# def test_price(self, delivery_cost, kg, eur, price):
-#     assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+# [(2, 20, "4.90"), (2.1, 20, ____), (5, 20, ____), (3, 49.99, ____), (3, 50, ____)]
+#
+# assert ____ in amounts_in(result)
 # ```
 
 
 # %% tags=["starter"]
 class TestDeliveryCost:
-    def test_light_parcel(self, delivery_cost):
-        result = delivery_cost.invoke({"weight_kg": 1, "order_eur": 20})
-        ...
+    @pytest.mark.parametrize("kg, eur, price", [(3, 20, "6.40")])  # add more rows
+    def test_price(self, delivery_cost, kg, eur, price):
+        result = delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+        ...  # your assert here
 
 
 # %% tags=["solution"]
 class TestDeliveryCost:
-    @pytest.mark.parametrize("kg, price", [(2, "4.90"), (2.1, "6.40"), (5, "9.40")])
-    def test_weight(self, delivery_cost, kg, price):
-        assert price in delivery_cost.invoke({"weight_kg": kg, "order_eur": 20})
-
-    @pytest.mark.parametrize("eur, price", [(49.99, "6.40"), (50, "0.00"), (80, "0.00")])
-    def test_free_delivery(self, delivery_cost, eur, price):
-        assert price in delivery_cost.invoke({"weight_kg": 3, "order_eur": eur})
+    @pytest.mark.parametrize(
+        "kg, eur, price",
+        [(2, 20, "4.90"), (2.1, 20, "6.40"), (5, 20, "9.40"), (3, 49.99, "6.40"), (3, 50, "0.00")],
+    )
+    def test_price(self, delivery_cost, kg, eur, price):
+        result = delivery_cost.invoke({"weight_kg": kg, "order_eur": eur})
+        assert price in amounts_in(result)
 
 
 # %% [markdown] tags=["explanation"]
-# Each boundary is tested from both sides, with prices worked out by hand. The
-# usual wrong turn is to copy the tool's formula into the test, bug and all. Mind that `in` is
-# loose: `"4.90"` is also in `"14.90"`. Where a tool returns a dict, compare the number itself.
+# Each boundary is tested from both sides. The prices were worked out by hand: a test that copies the
+# tool's formula also copies its bugs. When you write the tool yourself, you can make testing easier by
+# returning a dict, as `tea_quote` does. Then a test can compare the number itself.
 
 # %% [markdown]
-# ## A schema test expects a refusal
+# ## Test that the schema refuses bad values
 #
-# `with pytest.raises(...)` passes only if its block raises that exception. Both tests below are
-# meant to prove the upper bound. Which will fail on `tea_price`, which has no bounds at all?
+# `with pytest.raises(ValidationError):` passes only if the code inside it raises that error. Both of
+# these tests are meant to prove that there is an upper limit. We run them on `tea_price`, which has no
+# limits, so both should fail. Read them closely. Will they?
 
 
 # %%
-class TestBounds:
+class TestLimits:
     def test_too_many(self, pricer):
         with pytest.raises(ValidationError):
             pricer.invoke({"boxes": 101})
@@ -218,36 +205,42 @@ class TestBounds:
             pricer.invoke({"box": 5000})
 
 
-run_tests(TestBounds, pricer=tea_price)
+run_tests(TestLimits, pricer=tea_price)
 
 # %% [markdown]
-# Only the first. The second misspells the argument, so it passes for the wrong reason, and always
-# will. Trust a test once you have seen it fail. (A tool with `handle_validation_error` does not
-# raise: send it a whole call, and assert on the message's `status`.)
+# The second test passes for the wrong reason. It sends `box` in place of `boxes`, so the error is
+# about a missing argument, and not about the limit. To avoid this, start from a call that is accepted,
+# and change exactly one thing.
 
-# %% [markdown] exercise="TestReservation" level="core" minutes=5
-# The fixture `reserve_mugs` is a tool with two arguments: `quantity`, from 1 to 20, and
-# `pickup`, which is `"shop"` or `"locker"`. Any other value, or an invented argument, raises
-# `ValidationError`. The wording of results and errors may vary.
+# %% [markdown] exercise="TestReservation" level="core" minutes=10
+# The fixture `reserve_mugs` is a tool with two arguments. For example, it accepts
+# `{"quantity": 5, "pickup": "shop"}`. The test below passes for the wrong reason. Fix it, and add
+# tests for what each rule accepts and what it refuses with a `ValidationError`:
 #
-# This test passes whatever the bounds are. Repair it, then cover the values that must be accepted,
-# and the other things that must be refused.
+# 1. `quantity` is from 1 to 20.
+# 2. `pickup` is `"shop"` or `"locker"`.
+# 3. Any other argument is refused.
 
 # %% [markdown] tags=["hint"]
-# Would the starter's call be accepted if its quantity were 5? Read the task's rules again.
+# Would the starter's call be accepted if its quantity were 5? Look at its `pickup`.
 
 # %% [markdown] tags=["hint"]
-# Start from a call that is accepted, and change one thing in each test. A call that must be
-# accepted needs no `pytest.raises`: if it raises, the test fails.
+# Four calls must be refused: just below 1, just above 20, another place, and an extra argument. Then
+# test that 1, 20 and both places are accepted. That test needs no `pytest.raises`, because any
+# exception makes it fail.
 
 # %% [markdown] tags=["hint"]
-# Fill in the rows, then add a test that calls with 1 and 20, and with each place.
+# Fill in the gaps. `|` joins two dicts, and the values on its right win.
 #
 # ```python
 # @pytest.mark.parametrize("change", [{"quantity": 0}, ____, ____, ____])
 # def test_refuses(self, reserve_mugs, change):
 #     with pytest.raises(ValidationError):
 #         reserve_mugs.invoke({"quantity": 5, "pickup": "shop"} | change)
+#
+# def test_accepts(self, reserve_mugs):
+#     reserve_mugs.invoke({"quantity": 1, "pickup": ____})
+#     reserve_mugs.invoke({"quantity": ____, "pickup": ____})
 # ```
 
 
@@ -274,181 +267,179 @@ class TestReservation:
 
 
 # %% [markdown] tags=["explanation"]
-# Each refused call is a good call with one thing changed, so it has one reason to
-# fail. The usual wrong turn is to test only refusals, which a tool that refuses everything passes.
+# Each refused call is a good call with one thing changed, so there is only one reason to refuse it.
+# The accepted calls matter just as much. Without them, a tool that refuses everything would pass.
 
 # %% [markdown]
-# ## A snapshot guards what the model sees
+# ## Test a loop with scripted replies
 #
-# Editing a docstring can change which tool a model picks, and no test so far would notice. A
-# **snapshot** is a copy of some output that you have read and approved. Print
-# `convert_to_openai_tool` once, paste the result into a test, and compare from then on.
+# A real model is slow, costs money, and can reply differently each time. To test a loop, write the
+# model's replies yourself. This also lets you test mistakes that a real model makes only rarely.
+#
+# Here we test `run_tools`, the course's finished tool-calling loop. The scripted model asks for zero
+# boxes, and then says sorry.
+
 
 # %%
-SNAPSHOT = {
-    "name": "tea_quote",
-    "description": "Work out the price of some boxes of tea.",
-    "parameters": {
-        "type": "object",
-        "properties": {
-            "boxes": {
-                "type": "integer",
-                "minimum": 1,
-                "maximum": 100,
-                "description": "How many boxes.",
-            }
-        },
-        "required": ["boxes"],
-    },
-}
+class TestLoop:
+    def test_a_bad_call_gets_an_error(self):
+        model = scripted_model({"name": "tea_quote", "args": {"boxes": 0}}, "Sorry.")
+        history = run_tools(model, [tea_quote], "How much?").messages
+        assert [each.type for each in history] == ["human", "ai", "tool", "ai"]
+        assert history[2].status == "error"
 
 
-class TestWhatTheModelSees(TestPrices):
-    def test_snapshot(self, pricer):
-        assert convert_to_openai_tool(pricer)["function"] == SNAPSHOT
-
-
-run_tests(TestWhatTheModelSees)
+run_tests(TestLoop)
 
 # %% [markdown]
-# The class inherits the price tests. Now a colleague shortens the description.
+# The first `assert` checks the order of the messages: the question, the call, its result, and the
+# answer. The second checks that the result is an error. Both are about what the **loop** did. A test
+# like this says nothing about how well a real model chooses tools.
+#
+# `scripted_model` belongs to this course. In your own project, use LangChain's `GenericFakeChatModel`,
+# which also gives the replies that you list. It has no working `bind_tools`, so add one.
+
 
 # %%
-terse_quote = tea_quote.model_copy(update={"description": "Price."})
+class FakeModel(GenericFakeChatModel):
+    def bind_tools(self, tools, **options):
+        return self  # the replies are fixed, so the tools are not needed
 
-run_tests(TestWhatTheModelSees, pricer=terse_quote)
 
-# %% [markdown]
-# Only the snapshot objects. It says that something changed, not that the change is bad: read the
-# difference, and update the snapshot if you meant it. Lesson 16 measures whether a model chooses
-# better afterwards. Here is the snapshot of a whole list of tools, for the next exercise.
+bad_call = AIMessage("", tool_calls=[{"name": "tea_quote", "args": {"boxes": 0}, "id": "1"}])
+fake = FakeModel(messages=iter([bad_call, "Sorry."]))
+[each.type for each in run_tools(fake, [tea_quote], "How much?").messages]
 
-# %%
-APPROVED = [
-    {
-        "name": "opening_hours",
-        "description": "Say when the shop is open.",
-        "parameters": {"type": "object", "properties": {}},
-    },
-    {
-        "name": "gift_wrap",
-        "description": "Gift-wrap one order.",
-        "parameters": {
-            "type": "object",
-            "properties": {
-                "order_id": {"type": "integer", "description": "The order's number."}
-            },
-            "required": ["order_id"],
-        },
-    },
-]
-
-# %% [markdown] exercise="TestToolbox" level="stretch" minutes=4
-# The fixture `toolbox` is the list of tools that the assistant is given. A model must see exactly
-# what is in `APPROVED`, no more and no less, though the tools may come in any order. This test lets
-# most changes through. Make it catch them all.
+# %% [markdown] exercise="TestShopLoop" level="core" minutes=14
+# The fixture `ask` is another loop. `ask(model, tools, question)` returns the list of messages. The
+# starter has three scripts. Add `assert` lines to test these rules:
+#
+# 1. Every call gets a result, even in the last reply that is allowed.
+# 2. When the model answers, that answer is the last message.
+# 3. If a tool raises, its result has the status `"error"` and none of the exception's text. The model
+#    is then asked again.
+# 4. A model that keeps calling is asked exactly three times.
+#
+# For example, one call and an answer give the types `["human", "ai", "tool", "ai"]`.
 
 # %% [markdown] tags=["hint"]
-# The starter looks only at names, and only in one direction. What if a tool has gone?
+# For each script, write down the messages that a correct loop would return. Then assert that.
 
 # %% [markdown] tags=["hint"]
-# Convert every tool, and compare the whole collection with `APPROVED`. Two dicts are equal whatever
-# the order of their keys.
+# `[each.type for each in history]` shows missing results, and counts the replies too. `history[2]` is
+# the first result, with a `.status` and a `.text`. `history[-1]` is the last message.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps.
+# Put one group of lines in each test, and fill in the gaps.
 #
 # ```python
-# offered = [convert_to_openai_tool(each)["function"] for each in toolbox]
-# assert {spec["name"]: ____ for spec in offered} == {____ for spec in APPROVED}
+# assert [each.type for each in history] == ["human", "ai", ____, ____, "ai"]
+#
+# assert history[2].status == ____
+# assert ____ not in history[2].text
+# assert history[-1].text == ____
+#
+# assert [each.type for each in history] == ["human"] + [____, ____] * 3
 # ```
 
 
 # %% tags=["starter"]
-class TestToolbox:
-    def test_snapshot(self, toolbox):
-        for each in toolbox:
-            assert each.name in [spec["name"] for spec in APPROVED]
+@tool
+def broken_scales() -> str:
+    """Weigh the parcel on the counter."""
+    raise ConnectionError("login refused for shop:hunter2")
+
+
+class TestShopLoop:
+    def test_two_calls_in_one_reply(self, ask):
+        calls = [{"name": "tea_quote", "args": {"boxes": n}} for n in (1, 10)]
+        history = ask(scripted_model(calls, "Done."), [tea_quote], "How much?")
+        ...  # your code here
+
+    def test_a_tool_that_raises(self, ask):
+        model = scripted_model({"name": "broken_scales", "args": {}}, "Sorry.")
+        history = ask(model, [broken_scales], "How heavy?")
+        ...  # your code here
+
+    def test_a_model_that_never_stops(self, ask):
+        model = scripted_model({"name": "tea_quote", "args": {"boxes": 1}}, repeat=True)
+        history = ask(model, [tea_quote], "How much?")
+        ...  # your code here
 
 
 # %% tags=["solution"]
-class TestToolbox:
-    def test_snapshot(self, toolbox):
-        def name(spec):
-            return spec["name"]
+@tool
+def broken_scales() -> str:
+    """Weigh the parcel on the counter."""
+    raise ConnectionError("login refused for shop:hunter2")
 
-        offered = [convert_to_openai_tool(each)["function"] for each in toolbox]
-        assert sorted(offered, key=name) == sorted(APPROVED, key=name)
+
+class TestShopLoop:
+    def test_two_calls_in_one_reply(self, ask):
+        calls = [{"name": "tea_quote", "args": {"boxes": n}} for n in (1, 10)]
+        history = ask(scripted_model(calls, "Done."), [tea_quote], "How much?")
+        assert [each.type for each in history] == ["human", "ai", "tool", "tool", "ai"]
+        answered = {result.tool_call_id for result in history[2:4]}
+        assert answered == {call["id"] for call in history[1].tool_calls}
+        assert history[-1].text == "Done."
+
+    def test_a_tool_that_raises(self, ask):
+        model = scripted_model({"name": "broken_scales", "args": {}}, "Sorry.")
+        history = ask(model, [broken_scales], "How heavy?")
+        assert history[2].status == "error"
+        assert "hunter2" not in history[2].text
+        assert history[-1].text == "Sorry."
+
+    def test_a_model_that_never_stops(self, ask):
+        model = scripted_model({"name": "tea_quote", "args": {"boxes": 1}}, repeat=True)
+        history = ask(model, [tea_quote], "How much?")
+        assert [each.type for each in history] == ["human"] + ["ai", "tool"] * 3
 
 
 # %% [markdown] tags=["explanation"]
-# One comparison of two sorted lists finds what was added, removed or changed. The
-# usual wrong turn is to assert inside a loop over the tools, which passes even on an empty list.
+# To prove that nothing leaks, give the loop something that could leak: here, the password `hunter2`.
+# Also notice the exact count in the last test. "At most three replies" would pass for a loop that
+# gives up after one. The worked solution compares the ids too, so that each call has its own result.
 
 # %% [markdown]
-# ## A mock transport stands in for the network
+# ## Two more kinds of test
 #
-# You cannot ask a real service to fail on cue. An httpx client hands each request to its
-# **transport**, which does the sending, and `httpx.MockTransport` calls your function instead. To
-# allow that, let the tool be given its client.
+# Each of the stretch exercises uses one more technique.
+#
+# **A mock replaces a web service.** You cannot ask a real service to fail during a test. So let your
+# tool take its `httpx.Client` from outside, and in tests give it a client with a `MockTransport`. That
+# client sends nothing. It passes each request to a function of yours, called a **handler**.
 
 
 # %%
-def make_hours_tool(client):
-    @tool
-    def closing_time() -> str:
-        """Say when the shop closes today."""
-        try:
-            response = client.get("/hours", timeout=5).raise_for_status()
-        except httpx.HTTPError as error:
-            log.error("closing_time failed: %r", error)
-            raise ToolException("Error: the hours are unavailable. Try later.") from error
-        return f"We close at {response.json()['closes']}."
-
-    closing_time.handle_tool_error = True
-    return closing_time
+def service_is_down(request):
+    return httpx.Response(503, text=f"No {request.method} {request.url.path} today")
 
 
-# %% [markdown]
-# The function, called a **handler**, takes the request. It returns a response, or raises what the
-# network would, such as `httpx.ReadTimeout("slow")`, with no waiting.
+with httpx.Client(transport=httpx.MockTransport(service_is_down)) as client:
+    print(client.get("https://shop.invalid/hours").text)
 
-
-# %%
-def closed_for_repairs(request):
-    print("The handler got", request.method, request.url.path)
-    return httpx.Response(503, json={"error": "down for repairs"})
-
-
-transport = httpx.MockTransport(closed_for_repairs)
-with httpx.Client(transport=transport, base_url="https://shop.invalid") as client:
-    hours_call = {"type": "tool_call", "name": "closing_time", "args": {}, "id": "1"}
-    message = make_hours_tool(client).invoke(hours_call)
-print(message.status, "→", message.content)
-
-# %% [markdown]
-# A mock answers any request, even a wrong one, so assert on what was sent too. It also knows only
-# what you believe about the service. Keep a few tests that use the real one's staging copy.
-
-# %% [markdown] exercise="TestParcelTool" level="core" minutes=8
+# %% [markdown] exercise="TestParcelTool" level="stretch" minutes=16
 # The fixture `make_parcel_tool` takes a client and returns a tool. For order 1004, that tool must
-# send `GET /parcels/1004`. It must never raise in these cases, and its wording may vary.
+# send `GET /parcels/1004`. Its wording can change, but it must never raise in these cases:
 #
-# | The courier | The tool's message |
+# | The delivery company | The tool's message |
 # |---|---|
-# | sends 200, with JSON holding `status` and `city` | has both values in its content |
+# | sends 200, with JSON that holds `status` and `city` | has both values in its content |
 # | sends 404 | has the status `"error"` |
 # | sends 500 | has the status `"error"`, and nothing from the response's body |
 # | times out | has the status `"error"` |
 #
-# `track` runs the tool against a handler. Extend the class to test the request and every row.
+# `track` runs the tool with a handler, and returns the tool's message. Add tests for the request, and
+# for every row of the table. To imitate a timeout, a handler can raise `httpx.ReadTimeout("slow")`.
 
 # %% [markdown] tags=["hint"]
-# Write one test for each row of the table, and one for the request. Each has its own handler.
+# Write one test for each row of the table, each with its own handler. A mock answers even a wrong
+# request, so you must also assert on what was sent.
 
 # %% [markdown] tags=["hint"]
-# Give the 500 a body to look for: `httpx.Response(500, text="hunter2")`. For a timeout, the handler
-# raises `httpx.ReadTimeout("slow")`. To see the request, append it to a list.
+# Give the 500 a body that you can look for: `httpx.Response(500, text="hunter2")`. To see the request,
+# let the handler append `(request.method, request.url.path)` to a list.
 
 # %% [markdown] tags=["hint"]
 # Here is the last row. The others have the same shape.
@@ -457,6 +448,7 @@ print(message.status, "→", message.content)
 # def test_timeout(self, make_parcel_tool):
 #     def handler(request):
 #         raise ____
+#
 #     assert track(make_parcel_tool, handler).status == ____
 # ```
 
@@ -512,190 +504,91 @@ class TestParcelTool:
 
 
 # %% [markdown] tags=["explanation"]
-# To prove that nothing leaks, plant something that could. The request is asserted
-# outside the handler, because a tool's `except Exception` would swallow a failure inside it. The
-# usual wrong turn is to sleep in the handler: a mock transport does not enforce timeouts.
+# The worked solution checks the request outside the handler. An `assert` inside the handler could be
+# hidden by an `except Exception` in the tool. Remember that a mock does only what you believe the
+# service does, so also keep a few tests that use the real service's test environment.
 
 # %% [markdown]
-# ## A loop test scripts the model
-#
-# A real model is slow, costs money and varies. To test your loop, fix the replies in advance.
-# `scripted_model` belongs to this course, so what will you use at work? LangChain has **fake
-# models**, which give the replies that you list. Try giving one a tool.
+# **A snapshot protects what the model reads.** A small edit to a docstring can change which tool a
+# model chooses, and none of our tests would notice. A **snapshot** is a saved copy of some output that
+# you have read and approved. This one holds `convert_to_openai_tool(each)["function"]` for two tools.
 
 # %%
-try:
-    GenericFakeChatModel(messages=iter(["Hello."])).bind_tools([tea_quote])
-except NotImplementedError:
-    print("NotImplementedError")
+APPROVED = [
+    {
+        "name": "opening_hours",
+        "description": "Say when the shop is open.",
+        "parameters": {"type": "object", "properties": {}},
+    },
+    {
+        "name": "gift_wrap",
+        "description": "Gift-wrap one order.",
+        "parameters": {
+            "type": "object",
+            "properties": {"order_id": {"type": "integer", "description": "The order's number."}},
+            "required": ["order_id"],
+        },
+    },
+]
 
-# %% [markdown]
-# A script has no use for the tools, so a small subclass can ignore them. Assert on what **your**
-# code did. The model's words prove little, because you wrote them.
-
-
-# %%
-class FakeModel(GenericFakeChatModel):
-    def bind_tools(self, tools, **options):
-        return self
-
-
-class TestAgent:
-    def test_a_bad_call_gets_an_error_result(self):
-        call = {"name": "tea_quote", "args": {"boxes": 0}, "id": "1"}
-        model = FakeModel(messages=iter([AIMessage("", tool_calls=[call]), "Sorry."]))
-        limit = ModelCallLimitMiddleware(run_limit=4)
-        agent = create_agent(model, [tea_quote], middleware=[limit])
-        history = agent.invoke({"messages": ["How much?"]})["messages"]
-        assert [each.type for each in history] == ["human", "ai", "tool", "ai"]
-        assert history[2].status == "error"
-
-
-run_tests(TestAgent)
-
-# %% [markdown]
-# A fake never builds a request. To test that part too, do as `scripted_model` does, and put a mock
-# transport under a real `ChatOpenAI`. Its default client comes from **httpx2**, a separate package,
-# so patching `httpx` would miss it. Here are two clients, each with a scripted reply. Which will
-# answer `ainvoke`?
-
-
-# %%
-def replying(text):
-    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-    body = {"choices": [choice]}
-    return httpx2.MockTransport(lambda request: httpx2.Response(200, json=body))
-
-
-offline = {"model": "scripted", "api_key": "none", "base_url": "https://model.invalid"}
-default_client = ChatOpenAI(**offline).root_client._client  # private: only for a look
-print("The default is from httpx2:", isinstance(default_client, httpx2.Client))
-
-mocked = ChatOpenAI(
-    **offline,
-    openai_proxy=None,
-    http_client=httpx2.Client(transport=replying("the sync client")),
-    http_async_client=httpx2.AsyncClient(transport=replying("the async client")),
-)
-print("invoke used", mocked.invoke("Hello").text)
-print("ainvoke used", (await mocked.ainvoke("Hello")).text)
-
-# %% [markdown]
-# Always replace both. With only `http_client`, an async test sends its request over the network.
-
-# %% [markdown] exercise="TestShopLoop" level="core" minutes=7
-# The fixture `ask` is a loop: `ask(model, tools, question)` returns the history, starting with the
-# question. Test these promises, with `scripted_model` or `FakeModel`.
-#
-# - Every call gets a result, even when one reply has several, or is the last allowed.
-# - When the model answers, its answer is the last message.
-# - If a tool raises, the run goes on. The result has the status `"error"` and, in any wording, none
-#   of the exception's text.
-# - A model that keeps calling is asked exactly three times, so the history holds three replies.
+# %% [markdown] exercise="TestToolbox" level="stretch" minutes=8
+# The fixture `toolbox` is the assistant's list of tools. A model must see exactly what is in
+# `APPROVED`, although the tools may come in any order. This test misses most changes. Make it notice
+# all of them. For example, it must fail if the description of `gift_wrap` becomes "Wrap it."
 
 # %% [markdown] tags=["hint"]
-# Three scripts are enough: two calls in one reply, a call to `broken_scales`, and a model that
-# never stops calling.
+# The starter looks only at names. It also passes when a tool is missing.
 
 # %% [markdown] tags=["hint"]
-# `scripted_model([call, call], text)` puts two calls in one reply, and `repeat=True` never stops. A
-# reply has `type == "ai"`, and a result has `type == "tool"`.
+# Convert every tool, and compare all the results with `APPROVED`. Sort both lists by name first, so
+# that the order does not matter.
 
 # %% [markdown] tags=["hint"]
-# Here is the test of the limit. In the others, `history[2]` is the first result.
+# Fill in the gaps.
 #
 # ```python
-# def test_limit(self, ask):
-#     stuck = scripted_model({"name": "tea_quote", "args": {"boxes": 1}}, repeat=True)
-#     history = ask(stuck, [tea_quote], "How much?")
-#     types = [each.type for each in history]
-#     assert types.count("ai") == types.count(____) == ____
+# def name(spec):
+#     return spec["name"]
+#
+# offered = [____ for each in toolbox]
+# assert sorted(____, key=name) == sorted(____, key=name)
 # ```
 
 
 # %% tags=["starter"]
-@tool
-def broken_scales() -> str:
-    """Weigh the parcel on the counter."""
-    raise ConnectionError("login refused for shop:hunter2")
-
-
-class TestShopLoop:
-    def test_answers(self, ask):
-        model = scripted_model({"name": "tea_quote", "args": {"boxes": 1}}, "Four euros.")
-        history = ask(model, [tea_quote], "How much?")
-        ...
+class TestToolbox:
+    def test_snapshot(self, toolbox):
+        for each in toolbox:
+            assert each.name in [spec["name"] for spec in APPROVED]
 
 
 # %% tags=["solution"]
-@tool
-def broken_scales() -> str:
-    """Weigh the parcel on the counter."""
-    raise ConnectionError("login refused for shop:hunter2")
+class TestToolbox:
+    def test_snapshot(self, toolbox):
+        def name(spec):
+            return spec["name"]
 
-
-class TestShopLoop:
-    def test_answers_every_call(self, ask):
-        calls = [{"name": "tea_quote", "args": {"boxes": n}} for n in (1, 10)]
-        history = ask(scripted_model(calls, "Done."), [tea_quote], "How much?")
-        results = [each.tool_call_id for each in history if each.type == "tool"]
-        assert sorted(results) == sorted(call["id"] for call in history[1].tool_calls)
-        assert history[-1].text == "Done."
-
-    def test_survives_an_exception(self, ask):
-        model = scripted_model({"name": "broken_scales", "args": {}}, "Sorry.")
-        history = ask(model, [broken_scales], "How heavy?")
-        assert history[2].status == "error"
-        assert "hunter2" not in history[2].content
-        assert history[-1].text == "Sorry."
-
-    def test_stops_a_stuck_model(self, ask):
-        model = scripted_model({"name": "tea_quote", "args": {"boxes": 1}}, repeat=True)
-        history = ask(model, [tea_quote], "Well?")
-        assert [each.type for each in history] == ["human", *["ai", "tool"] * 3]
+        offered = [convert_to_openai_tool(each)["function"] for each in toolbox]
+        assert sorted(offered, key=name) == sorted(APPROVED, key=name)
 
 
 # %% [markdown] tags=["explanation"]
-# Each script stages something that a real model does too seldom to wait for. The
-# usual wrong turn is to assert at most three replies, which a loop that gives up early also passes.
+# One comparison finds a tool that was added, removed or changed. An `assert` inside a loop cannot do
+# that, because it passes even when the list is empty. A failing snapshot does not always mean a bug.
+# Read the difference, and update the snapshot if you wanted the change.
 
 # %% [markdown]
-# ## LangChain's standard tests check shape, not truth
-#
-# The package `langchain-tests` has ready-made test classes: you supply a tool and example
-# arguments. Give them our first, faulty tool, with the very order that it overcharges. How many
-# will fail? (Two of the tests are async, so at work they need `pytest-asyncio`, with
-# `--asyncio-mode=auto`.)
-
-# %%
-from langchain_tests.integration_tests import ToolsIntegrationTests
-from langchain_tests.unit_tests import ToolsUnitTests
-
-
-class Example:
-    tool_constructor = tea_price
-    tool_invoke_params_example = {"boxes": 10}
-
-
-class TestStandardUnit(Example, ToolsUnitTests): ...
-
-
-class TestStandardCalls(Example, ToolsIntegrationTests): ...
-
-
-run_tests(TestStandardUnit)
-run_tests(TestStandardCalls)
-
-# %% [markdown]
-# None. They show that the tool has a name and a schema, and can be called. That is worth knowing
-# about a `BaseTool` subclass that you publish. Only your own tests know what ten boxes should cost.
-#
 # ## Key points
 #
-# - Test through `invoke`, on both sides of each boundary. Assert facts, not wording.
-# - Trust a test once you have seen it fail. To test a refusal, change one thing in a good call.
-# - Snapshot `convert_to_openai_tool`, so that what the model sees changes only on purpose.
-# - Give a tool its client, and stage failures with `MockTransport`. `ChatOpenAI` uses httpx2, and
-#   has a second client for async.
-# - Test a loop with scripted replies. LangChain's fake models need a `bind_tools` first.
-# - `langchain-tests` passes a tool that gives wrong answers.
+# - Test a tool through `invoke`, on each boundary and just beside it.
+# - Assert facts and not wording. Compare complete numbers, never a part of one.
+# - To test a refusal, change one thing in a call that is accepted.
+# - Test a loop with scripted replies, and a web tool with a `MockTransport`.
+# - Trust a test only after you have seen it fail on a bug.
+#
+# To learn more, read pytest's [getting started](https://docs.pytest.org/en/stable/getting-started.html)
+# page. If you publish a tool class, the package `langchain-tests` has ready-made tests of its
+# interface. They cannot tell whether a result is right.
+#
+# Tests show that your code works. They do not show that a model uses it well. In the next lesson, you
+# measure that.

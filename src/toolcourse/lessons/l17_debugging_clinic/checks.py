@@ -1,18 +1,15 @@
 """The cases of lesson 17.
 
-Finding the cause is the exercise, so the note that a starter earns only says where to look.
+Finding the cause is the exercise, so a starter's feedback only says where to look.
 """
 
-import sqlite3
-import threading
+import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from typing import Any
-from unittest.mock import patch
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import BaseTool, ToolException
-from pydantic import ValidationError
+from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from toolcourse.checking import (
     Case,
@@ -20,17 +17,19 @@ from toolcourse.checking import (
     brief,
     calling,
     contains,
+    describes_arguments,
     expect,
+    gives,
     invoke,
     is_tool,
     refuses,
-    says,
+    requires,
+    says_error,
     schema,
     send,
     takes,
     text_of,
 )
-from toolcourse.practice import fail_next, world
 from toolcourse.practice.database import rows
 
 Answer = Callable[..., Any]
@@ -69,11 +68,28 @@ def expect_accepted(history: list[BaseMessage], note: str = "") -> None:
         scripted_model("Done.").invoke(history)
     except BadRequestError as error:
         body: Any = error.body
-        expect(False, "a history that the service accepts", f"a 400: {body['message']}", note)
+        expect(False, "a history that the provider accepts", f"a 400: {body['message']}", note)
 
 
-def offers_only(name: str) -> Case:
-    return Case(f"the model is offered only {name}", takes(**{name: None}).test)
+def prices_deluxe_hampers(answer: BaseTool) -> None:
+    kind = "style" if "style" in answer.args else "config"
+    note = "Does the function receive the value that was sent?"
+    gives("", {"quantity": 2, kind: "deluxe"}, {"total_eur": 120}, note).test(answer)
+
+
+hamper_price = Exercise(
+    "hamper_price",
+    cases=[
+        is_tool("hamper_price"),
+        Case("two deluxe hampers cost 120 euros", prices_deluxe_hampers),
+        takes(quantity="integer", style="string"),
+        requires("quantity"),
+        gives("a hamper is classic by default", {"quantity": 3}, {"total_eur": 105}),
+        gives(
+            "one classic hamper costs 35", {"quantity": 1, "style": "classic"}, {"total_eur": 35}
+        ),
+    ],
+)
 
 
 def finds_cheapest(claim: str, note: str = "", **args: Any) -> Case:
@@ -91,11 +107,6 @@ def stock_exactly_min_stock_enough(answer: BaseTool) -> None:
     finds_cheapest("", min_stock=units).test(answer)
 
 
-def describes_both_arguments(answer: BaseTool) -> None:
-    for name, argument in schema(answer)["properties"].items():
-        expect(argument.get("description"), "two descriptions", f"{name} has no description")
-
-
 cheapest_product = Exercise(
     "cheapest_product",
     cases=[
@@ -111,12 +122,12 @@ cheapest_product = Exercise(
         finds_cheapest("works with neither"),
         takes(category="string", min_stock="integer"),
         Case("a stock of exactly min_stock is enough", stock_exactly_min_stock_enough),
-        Case("describes both arguments", describes_both_arguments),
+        describes_arguments(),
     ],
 )
 
 
-def as_tool_gives_tool_named_loyalty_points(answer: Answer) -> None:
+def gives_named_tool(answer: Answer) -> None:
     calling("LoyaltyScheme(3).as_tool()")
     made = answer(3).as_tool()
     expect(isinstance(made, BaseTool), "a tool", f"a {type(made).__name__}")
@@ -128,7 +139,7 @@ def model_offered_only_spent_eur(answer: Answer) -> None:
     takes(spent_eur=None).test(answer(3).as_tool())
 
 
-def with_40_euros_earn_120_points_at_rate(answer: Answer) -> None:
+def works_out_points(answer: Answer) -> None:
     expect_holds(invoke(answer(3).as_tool(), {"spent_eur": 40}), 120)
 
 
@@ -142,53 +153,10 @@ def each_scheme_keeps_own_rate(answer: Answer) -> None:
 LoyaltyScheme = Exercise(
     "LoyaltyScheme",
     cases=[
-        Case(
-            "as_tool() gives a tool named loyalty_points", as_tool_gives_tool_named_loyalty_points
-        ),
+        Case("as_tool() gives a tool named loyalty_points", gives_named_tool),
         Case("the model is offered only spent_eur", model_offered_only_spent_eur),
-        Case("40 euros earn 120 points at a rate of 3", with_40_euros_earn_120_points_at_rate),
+        Case("40 euros earn 120 points at a rate of 3", works_out_points),
         Case("each scheme keeps its own rate", each_scheme_keeps_own_rate),
-    ],
-)
-
-
-def counts_orders(claim: str, first: str, last: str) -> Case:
-    def test(answer: BaseTool) -> None:
-        count = rows("SELECT COUNT(*) FROM orders WHERE placed_on BETWEEN ? AND ?", first, last)
-        [result] = in_agent(answer, {"first_day": first, "last_day": last})
-        expect_holds(result, count[0][0], "Set what was shown beside what came back.")
-
-    return Case(claim, test)
-
-
-def website_data_still_passes_schema_class(answer: Any) -> None:
-    form = {"from": "2026-05-01", "to": "2026-05-09"}
-    calling(f"orders_between.args_schema.model_validate({brief(form)})")
-    try:
-        period = answer.args_schema.model_validate(form)
-    except ValidationError:
-        note = "The tool and the website share one class, so it must accept both sets of names."
-        expect(False, "the data to pass", "a ValidationError", note)
-    days = [str(period.first_day), str(period.last_day)]
-    expect(days == list(form.values()), brief(list(form.values())), brief(days))
-
-
-orders_between = Exercise(
-    "orders_between",
-    cases=[
-        is_tool("orders_between"),
-        takes(first_day="string", last_day="string"),
-        counts_orders("counts the orders in March", "2026-03-01", "2026-03-31"),
-        counts_orders("counts a single day", "2026-07-20", "2026-07-20"),
-        refuses(
-            "a day that does not exist is refused",
-            {"first_day": "2026-02-01", "last_day": "2026-02-30"},
-            note="Keep the type `date`.",
-        ),
-        Case(
-            "the website's data still passes the schema class",
-            website_data_still_passes_schema_class,
-        ),
     ],
 )
 
@@ -238,9 +206,9 @@ set_stock = Exercise(
     cases=[
         is_tool("set_stock"),
         saves_nothing("a count of 1200 changes nothing, and gets an error", 1200),
-        saves_nothing("the same goes for 501, -1, a fraction and a word", 501, -1, 2.5, "many"),
+        saves_nothing("501, -1, a fraction and a word are refused too", 501, -1, 2.5, "many"),
         Case("saves 0, 37 and 500", saves_0_37_and_500),
-        Case("an unknown SKU still gets an error result", unknown_sku_still_gets_error_result),
+        Case("an unknown code still gets an error result", unknown_sku_still_gets_error_result),
         Case("the model is still shown the limits", model_still_shown_limits),
     ],
 )
@@ -260,7 +228,7 @@ def model_shown_plain_array(answer: BaseTool) -> None:
     expect(skus.get("type") == "array", "skus: array", brief(skus), note)
 
 
-def anything_but_one_to_ten_skus_gets(answer: BaseTool) -> None:
+def other_text_gets_error(answer: BaseTool) -> None:
     eleven = brief(["SKU-0001"] * 11)
     for skus in ['["SKU-0001"] * 2', '["SKU-0001", "SKU-00', "[]", "[1, 2]", eleven]:
         [result] = in_agent(answer, {"skus": skus})
@@ -268,12 +236,21 @@ def anything_but_one_to_ten_skus_gets(answer: BaseTool) -> None:
         expect(is_error(result), "an error result", brief(result), note)
 
 
+def long_text_gets_error(answer: BaseTool) -> None:
+    try:
+        [result] = in_agent(answer, {"skus": "[" * 100_000})
+    except RecursionError:
+        note = "So many brackets are too deep for `json.loads`. Decode only a short text."
+        expect(False, "an error result", "a RecursionError, which ended the run", note)
+    expect(is_error(result), "an error result", brief(result))
+
+
 price_basket = Exercise(
     "price_basket",
     cases=[
         is_tool("price_basket"),
         prices(
-            "prices the logged call",
+            "prices the call from the report",
             '["SKU-0001", "SKU-0004"]',
             19,
             "Look closely at the type of what was sent.",
@@ -281,7 +258,8 @@ price_basket = Exercise(
         prices("prices another basket from that model", '["SKU-0002","SKU-0002","SKU-0003"]', 127),
         prices("a correct call still works", ["SKU-0009", "SKU-0004"], 51.5),
         Case("the model is shown a plain array", model_shown_plain_array),
-        Case("anything but one to ten SKUs gets an error", anything_but_one_to_ten_skus_gets),
+        Case("anything except one to ten codes gets an error", other_text_gets_error),
+        Case("a very long text gets an error too", long_text_gets_error),
     ],
 )
 
@@ -315,237 +293,74 @@ sold_out = Exercise(
     cases=[
         is_tool("sold_out"),
         names_sold_out("names the sold-out tea", "tea"),
-        names_sold_out("the run goes on for coffee", "coffee"),
+        names_sold_out("the run continues for coffee", "coffee"),
         names_sold_out("gifts, linen and brewing work too", "gifts", "linen", "brewing"),
         Case("follows the stock as it changes", follows_stock_as_changes),
     ],
 )
 
 
-# Bad calls, and words of which at least one would explain each.
-BAD_PRICES: list[tuple[Args, tuple[str, ...]]] = [
-    ({"price": 24}, ("required", "missing")),
-    ({}, ("required", "missing")),
-    ({"price_cents": -1}, ("greater", "at least", "positive", "or more", "minimum", "above")),
-    ({"price_cents": "a lot"}, ("integer", "number", "int_")),
-]
+def basket(*lines: tuple[str, float]) -> Args:
+    return {"items": [{"sku": sku, "quantity": quantity} for sku, quantity in lines]}
 
 
-def no_result_holds_code(answer: BaseTool) -> None:
-    for code in ("K7Q-2291", "Z9Z-5150", "teatime"):
-        for args in [{"price_cents": 2400}, *(args for args, _ in BAD_PRICES)]:
-            result = send(answer, args | {"card_code": code})
-            note = "The model reads all of this. Where does the text come from?"
-            expect(not contains(result, code), f"a result without {code}", brief(result), note)
+def fits_strict_mode(answer: BaseTool) -> None:
+    sent = convert_to_openai_tool(answer, strict=True)["function"]["parameters"]["properties"]
+    fields = sent["items"].get("items", {}).get("properties", {})
+    found = {name: field.get("type") for name, field in fields.items()}
+    expect(
+        found == {"sku": "string", "quantity": "integer"},
+        "an array of objects, each with a string sku and an integer quantity",
+        brief(sent["items"]),
+        "In strict mode, an object may have only the keys that its schema names.",
+    )
 
 
-def each_error_says_what_wrong_with_price(answer: BaseTool) -> None:
-    texts = set()
-    for args, words in BAD_PRICES:
-        result = send(answer, args | {"card_code": "K7Q-2291"})
-        expect(is_error(result), "an error result", brief(result))
-        helps = contains(result, "price_cents") and any(contains(result, word) for word in words)
-        note = "The model needs each problem's `loc` and `msg` to correct its call."
-        expect(helps, "the argument's name, and its problem", brief(result), note)
-        texts.add(text_of(result))
-    expect(len(texts) > 1, "this call's own problem", "the same text for every bad call", note)
-
-
-card_covers = Exercise(
-    "card_covers",
+basket_total = Exercise(
+    "basket_total",
     cases=[
-        is_tool("card_covers"),
-        offers_only("price_cents"),
-        Case("no result holds the code", no_result_holds_code),
-        Case(
-            "each error says what is wrong with price_cents", each_error_says_what_wrong_with_price
-        ),
-        *(
-            says(claim, {"price_cents": 2400, "card_code": code}, covered)
-            for claim, code, covered in [
-                ("a card with 40 euros still covers 24", "K7Q-2291", "true"),
-                ("a card with 15 euros still does not", "M3X-8804", "false"),
-            ]
+        is_tool("basket_total"),
+        takes(items=None),
+        Case("in strict mode, the model can send a sku and a quantity", fits_strict_mode),
+        gives("prices one product", basket(("SKU-0001", 2)), {"total_eur": 25.0}),
+        gives("adds up several", basket(("SKU-0002", 99), ("SKU-0001", 1)), {"total_eur": 2388.5}),
+        says_error("reports a code that no product has", basket(("SKU-9999", 1))),
+        refuses("refuses an empty list", basket(), note="`min_length` works on a list too."),
+        refuses(
+            "refuses a quantity outside 1 to 99", basket(("SKU-0001", 0)), basket(("SKU-0001", 100))
         ),
     ],
 )
 
 
-def rating(sku: str) -> float:
-    sql = "SELECT AVG(rating) FROM reviews JOIN products ON products.id = product_id WHERE sku = ?"
-    return float(f"{rows(sql, sku)[0][0]:.1f}")
+def expect_own_orders(answer: BaseTool, customer: str, how_many: int, note: str = "") -> None:
+    [result] = in_agent(answer, {"how_many": how_many}, context={"customer_id": customer})
+    sql = "SELECT id FROM orders WHERE customer_id = ? ORDER BY id DESC LIMIT ?"
+    wanted = json.dumps({"orders": [number for (number,) in rows(sql, customer, how_many)]})
+    expect(result.text == wanted, f"{wanted}, for {customer}", result.text, note)
 
 
-@contextmanager
-def overlapping_queries() -> Iterator[list[sqlite3.Connection]]:
-    """Hold a new thread's query until a second begins, and list the connections of the two.
-
-    A race on one connection seldom shows by chance. Behind a lock, the two never meet.
-    """
-    connections: list[sqlite3.Connection] = []
-    meeting = threading.Barrier(2, timeout=1)
-
-    def hold(frame: Any, event: str, function: Any) -> None:
-        owner = getattr(function, "__self__", None) if event == "c_call" else None
-        db = owner.connection if isinstance(owner, sqlite3.Cursor) else owner
-        if isinstance(db, sqlite3.Connection) and function.__name__ == "execute":
-            with suppress(threading.BrokenBarrierError):
-                meeting.wait()
-                connections.append(db)
-
-    before = threading.getprofile()
-    threading.setprofile(hold)
-    try:
-        yield connections
-    finally:
-        threading.setprofile(before)
+def each_customer_gets_own_orders(answer: BaseTool) -> None:
+    note = "Another customer asked the same question before. What do the two calls share?"
+    for how_many in (2, 5):
+        for customer in ("C-17", "C-18"):
+            expect_own_orders(answer, customer, how_many, note)
 
 
-def works_safely_for_two_calls_at_once(answer: BaseTool) -> None:
-    with suppress(sqlite3.ProgrammingError):  # reported below
-        invoke(answer, {"sku": "SKU-0001"})  # fills any cache, which two first calls may both miss
-    with overlapping_queries() as connections:
-        try:
-            in_agent(answer, {"sku": "SKU-0001"}, {"sku": "SKU-0002"})
-        except sqlite3.ProgrammingError as error:  # the usual note for this one names the cure
-            connections.clear()  # SQLite's guard is on
-            note = "What differs between the developer's test and an agent?"
-            expect("thread" not in str(error), "two averages", "an error about threads", note)
-            raise
-        finally:  # the race may raise anything, and its cause is the more useful thing to report
-            shared = len(connections) >= 2 and connections[0] is connections[1]
-            note = "`check_same_thread=False` only turns the guard off. Connect in each call."
-            expect(not shared, "one query at a time on a connection", "two at once", note)
+def new_order_is_listed(answer: BaseTool) -> None:
+    note = "The customer placed an order after their first question. Is an old answer being kept?"
+    expect_own_orders(answer, "C-17", 3, note)
+    rows("INSERT INTO orders VALUES (9001, 'C-17', '2026-12-31', 'pending')")
+    expect_own_orders(answer, "C-17", 3, note)
 
 
-def works_in_agent(answer: BaseTool) -> None:
-    sql = "SELECT DISTINCT sku FROM products JOIN reviews ON products.id = product_id ORDER BY sku"
-    skus = [sku for (sku,) in rows(sql)[:4]]
-    for sku, result in zip(skus, in_agent(answer, *({"sku": sku} for sku in skus)), strict=True):
-        expect_holds(result, rating(sku))
-
-
-def works_directly_and_then_in_agent(answer: BaseTool) -> None:
-    expect_holds(invoke(answer, {"sku": "SKU-0002"}), rating("SKU-0002"))
-    expect_holds(in_agent(answer, {"sku": "SKU-0002"})[0], rating("SKU-0002"))
-
-
-def new_review_counts(answer: BaseTool) -> None:
-    invoke(answer, {"sku": "SKU-0002"})
-    rows("INSERT INTO reviews (product_id, customer_id, rating) VALUES (2, 'C-17', 1)")
-    note = "A review was added after the first call. Is an old answer being kept?"
-    expect_holds(invoke(answer, {"sku": "SKU-0002"}), rating("SKU-0002"), note)
-
-
-average_rating = Exercise(
-    "average_rating",
+latest_orders = Exercise(
+    "latest_orders",
     cases=[
-        is_tool("average_rating"),
-        Case("works safely for two calls at once", works_safely_for_two_calls_at_once),
-        Case("works in an agent, for several calls in one step", works_in_agent),
-        Case("works directly, and then in an agent", works_directly_and_then_in_agent),
-        Case("a new review counts", new_review_counts),
-    ],
-)
-
-
-def lists_orders(claim: str, customer: str, args: Args) -> Case:
-    def test(answer: BaseTool) -> None:
-        try:
-            [result] = in_agent(answer, args, context={"customer_id": customer})
-        except TypeError as error:
-            note = "With no `args_schema`, a `BaseTool` hands `_run` whatever the model sent."
-            expect("'customer_id'" not in str(error), "a result", f"a TypeError: {error}", note)
-            raise
-        if "customer_id" in args and is_error(result):
-            return  # to refuse an invented argument is right too
-        sql = "SELECT id FROM orders WHERE customer_id IN (?, ?) ORDER BY customer_id != ?, id DESC"
-        numbers = [number for (number,) in rows(sql, "C-17", "C-18", customer)]
-        wanted = numbers[: args["how_many"]]
-        listed = [number for number in numbers if contains(result, number)]
-        expect(listed == wanted, f"just {brief(wanted)}, for {customer}", brief(result))
-
-    return Case(claim, test)
-
-
-def how_many_still_from_1_to_5(answer: BaseTool) -> None:
-    calls = [{"how_many": 0}, {"how_many": 6}]
-    for result in in_agent(answer, *calls, context={"customer_id": "C-17"}):
-        expect(is_error(result), "an error result", brief(result))
-
-
-recent_orders = Exercise(
-    "recent_orders",
-    cases=[
-        is_tool("recent_orders"),
-        offers_only("how_many"),
-        lists_orders("lists the customer's two latest orders", "C-17", {"how_many": 2}),
-        lists_orders("another customer gets their own", "C-18", {"how_many": 5}),
-        lists_orders(
-            "the model cannot choose the customer", "C-18", {"how_many": 1, "customer_id": "C-17"}
-        ),
-        Case("how_many is still from 1 to 5", how_many_still_from_1_to_5),
-    ],
-)
-
-
-async def quote(answer: BaseTool, symbol: str) -> ToolMessage:
-    call = {"type": "tool_call", "name": answer.name, "args": {"symbol": symbol}, "id": "call_1"}
-    calling(f"await {answer.name}.ainvoke, with a tool call whose args are {brief(call['args'])}")
-    message: ToolMessage = await answer.ainvoke(call)
-    return message
-
-
-def quotes(symbol: str, price: float) -> Case:
-    async def test(answer: BaseTool) -> None:
-        result = await quote(answer, symbol)
-        note = "The request was never made. Did the tool's body run?"
-        expect(world().requests, "a request to the service", "no request", note)
-        expect_holds(result, price)
-
-    return Case(f"gives the price of {symbol}", test)
-
-
-async def failed_request_gives_error_result(answer: BaseTool) -> None:
-    fail_next("stocks", *[500] * 5)
-    result = await quote(answer, "LEAF")
-    expect(is_error(result), "an error result", brief(result))
-    note = "The exception's text names an internal address. It belongs in the log."
-    expect(not contains(result, "127.0.0.1"), "a sentence of your own", brief(result), note)
-
-
-async def same_goes_for_timeout_and_failed_connection(answer: BaseTool) -> None:
-    import httpx
-
-    for kind in (httpx.ReadTimeout, httpx.ConnectError):
-        fault = kind("no reply from 10.0.0.7")
-        with (
-            patch("httpx.Client.send", side_effect=fault),
-            patch("httpx.AsyncClient.send", side_effect=fault),
-        ):
-            try:
-                result = await quote(answer, "CLAY")
-            except kind:
-                note = "A request can fail with no status. `httpx.HTTPError` covers that too."
-                expect(False, "an error result", f"a {kind.__name__}, which ended the run", note)
-        expect(is_error(result), "an error result", brief(result))
-        expect(not contains(result, "10.0.0.7"), "a sentence of your own", brief(result))
-
-
-supplier_quote = Exercise(
-    "supplier_quote",
-    cases=[
-        is_tool("supplier_quote"),
-        quotes("KETL", 41.2),
-        quotes("BEAN", 126.4),
-        Case(
-            "a failed request gives an error result, with none of the exception's text",
-            failed_request_gives_error_result,
-        ),
-        Case(
-            "the same goes for a timeout and a failed connection",
-            same_goes_for_timeout_and_failed_connection,
-        ),
+        is_tool("latest_orders"),
+        takes(how_many="integer"),
+        Case("each customer gets their own orders", each_customer_gets_own_orders),
+        Case("a new order is listed at once", new_order_is_listed),
     ],
 )
 
@@ -582,7 +397,7 @@ def shortened(answer: Answer) -> Iterator[Shortened]:
             expect(isinstance(kept, list), "a list of messages", brief(kept))
             expect(given == messages, "a new list", "the caller's list was changed")
             unbroken = kept == [messages[0], *messages[len(messages) - len(kept) + 1 :]]
-            wanted = "the system message, then an unbroken run of the latest messages"
+            wanted = "the system message, then the latest messages with none missing"
             expect(unbroken, wanted, speakers(kept))
             yield kept, limit, lengths
 
@@ -608,7 +423,7 @@ def keeps_to_limit_otherwise(answer: Answer) -> None:
         expect(len(kept) - 1 <= most, f"at most {most} after the system message", speakers(kept))
 
 
-def drops_no_turn_would_fit(answer: Answer) -> None:
+def keeps_turns_that_fit(answer: Answer) -> None:
     for kept, limit, lengths in shortened(answer):
         least = max((length for length in lengths if length <= limit), default=0)
         expect(len(kept) - 1 >= least, f"at least {least} after the system message", speakers(kept))
@@ -617,10 +432,10 @@ def drops_no_turn_would_fit(answer: Answer) -> None:
 recent_history = Exercise(
     "recent_history",
     cases=[
-        Case("the service accepts the result, whatever the limit", service_accepts_result),
+        Case("the provider accepts the result, whatever the limit", service_accepts_result),
         Case("keeps the whole of the last turn", keeps_whole_last_turn),
         Case("keeps to the limit otherwise", keeps_to_limit_otherwise),
-        Case("drops no turn that would fit", drops_no_turn_would_fit),
+        Case("drops no turn that would fit", keeps_turns_that_fit),
     ],
 )
 
@@ -679,8 +494,8 @@ finish_step = Exercise(
     cases=[
         pairs_up("answers an ordinary reply", ["call_a", "call_b"], []),
         pairs_up("answers every call from the new server", ["call_0"] * 2, ["a", "b", "a", "a"]),
-        pairs_up("copes with ids that are empty or missing", ["", ""], [None, "call_0"]),
+        pairs_up("handles ids that are empty or missing", ["", ""], [None, "call_0"]),
         pairs_up("a broken call gets its own result too", ["call_0"] * 2, broken=True),
-        pairs_up("no id comes round again in a later reply", ["call_0"], ["call_0"]),
+        pairs_up("no id is used again in a later reply", ["call_0"], ["call_0"]),
     ],
 )

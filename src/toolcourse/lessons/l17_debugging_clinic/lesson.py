@@ -1,49 +1,41 @@
 # %% [markdown] needs="12"
 # # Debugging clinic
 #
-# Nobody in the shop reports a traceback. They report that the assistant said something odd, and it
-# is tempting to blame the model and reword the prompt. Here are twelve such reports, and each one
-# can be mended in your own code.
+# You have built tools, loops and agents. When one of them goes wrong, a customer does not send you a
+# traceback. They tell you that the assistant said something strange. It is tempting to blame the model
+# and change the prompt, but the bug may well be in your own code. In this lesson you get ten such
+# reports, and fix the bug behind each one. The reports are fictional, and the model's calls are scripted,
+# so that each bug shows every time.
 #
 # After this lesson you will be able to:
 #
-# - reproduce a fault without a real model;
-# - tell whether it lies in the definition, the arguments, the result or the loop;
-# - run a linter on your tools, and say what it cannot find.
+# - reproduce a bug without a real model;
+# - find out whether it is in the tool's definition, its arguments, its result or the loop;
+# - recognise ten bugs that give a confusing error, or no error at all.
 
 # %%
-import asyncio
 import json
-import logging
 import sqlite3
-import subprocess
-import sys
-import threading
-from contextlib import closing, suppress
-from datetime import date
+from contextlib import closing
 from decimal import Decimal
-from functools import cache, wraps
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 from uuid import uuid4
 
-import httpx
 from langchain.agents import create_agent
 from langchain.tools import ToolRuntime
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
-from langchain_core.tools import BaseTool, InjectedToolArg, ToolException, tool
+from langchain_core.tools import ToolException, tool
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from openai import BadRequestError
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from toolcourse import check, hint, scripted_model, show
+from toolcourse.kit import lint
 from toolcourse.models import Script
-from toolcourse.practice import service_url, shop_db
+from toolcourse.practice import shop_db
 
-log = logging.getLogger("shop.clinic")
-log.addHandler(logging.NullHandler())  # keeps the log out of the notebook
-
-Sku = Annotated[str, Field(pattern=r"^SKU-\d{4}$", description="A product's code.")]
+# The pattern accepts "SKU-" and four digits, such as SKU-0001.
+Sku = Annotated[str, Field(pattern=r"^SKU-[0-9]{4}$", description="A product's code, like SKU-0001.")]
 Category = Literal["tea", "coffee", "tableware", "brewing", "cookware", "linen", "gifts"]
 
 
@@ -53,13 +45,15 @@ def query(sql, *values):
 
 
 # %% [markdown]
-# ## Reproduce it, then look in three places
+# ## A method for finding bugs
+#
+# Let us work through one report together.
 #
 # > I asked what a 40 euro teapot costs at 25% off. The assistant says 36 euros.
 #
-# A real model may not make the same call twice, so first **reproduce** the fault: copy the call
-# from the saved conversation into a script. `replay` plays such calls to an agent, and shows what
-# came back. Every report and model reply in this lesson is staged.
+# **First, reproduce the bug.** A real model may not make the same call twice. So we copy the call's
+# arguments from the saved conversation, and let a scripted model send them again. Our function `replay`
+# does this with a real agent, and shows the call and its result.
 
 
 # %%
@@ -76,11 +70,11 @@ def replay(a_tool, *arguments, context=None):
 # %%
 class Sale(BaseModel):
     price_eur: float = Field(gt=0, description="The usual price.")
-    percent: int = Field(10, ge=0, le=50, description="The reduction.")
+    percent: int = Field(default=10, ge=0, le=50, description="The reduction, from 0 to 50.")
 
 
 @tool(args_schema=Sale)
-def reduced_price(price_eur: float, percent: int = 10) -> str:
+def reduced_price(price_eur: float, percent: int) -> str:
     """Work out a sale price. Give the reduction as `discount`."""
     return f"{price_eur * (100 - percent) / 100:.2f} EUR"
 
@@ -88,31 +82,26 @@ def reduced_price(price_eur: float, percent: int = 10) -> str:
 replay(reduced_price, {"price_eur": 40, "discount": 25})
 
 # %% [markdown]
-# There is the 36, so the model only repeated what it was told. A call passes three places where you
-# can look, and you have just seen the last two.
+# There is the 36. The model did not calculate badly: it repeated what our tool told it.
 #
-# ```mermaid
-# flowchart LR
-#     D[your definition] -->|shown| M[model] -->|sent| V[validation] --> B[body]
-#     B -->|came back| M
-# ```
-#
-# What was the model shown? Read it as if you had never seen the code.
+# **Second, look in three places:** what the model was shown, what it sent, and what came back. You have
+# just seen the last two. Now read the tool's card as if you had never seen the code. Can you find the cause?
 
 # %%
 show(reduced_price)
 
 # %% [markdown]
-# The description says `discount`, and the schema says `percent`. That suggests a cause: the model
-# followed the description, and its argument was dropped. Test the guess. **Change one thing**, and
-# predict the result first.
+# The description says `discount`, but the schema says `percent`. So here is a guess: the model followed
+# the description, Pydantic ignored the unknown argument, and the default of 10 was used.
+#
+# **Third, test your guess by changing one thing.** If we are right, the name `percent` will give 30 euros.
 
 # %%
 replay(reduced_price, {"price_eur": 40, "percent": 25})
 
 # %% [markdown]
-# The guess holds. Correct the description, and make the next such slip loud. Then replay the
-# original call, which is worth keeping as a test.
+# **Last, fix the cause, and replay the original call.** We correct the description. We also forbid unknown
+# arguments, so that the next mistake of this kind gives an error.
 
 
 # %%
@@ -120,31 +109,87 @@ class ClosedSale(Sale):
     model_config = ConfigDict(extra="forbid")
 
 
-wording = "Work out a price in euros after a reduction."
-mended = tool(reduced_price.func, args_schema=ClosedSale, description=wording)
+mended = tool(reduced_price.func, args_schema=ClosedSale, description="Work out a sale price.")
 replay(mended, {"price_eur": 40, "discount": 25})
 
 # %% [markdown]
-# Now the model gets an error that it can act on, in place of a wrong price.
+# In place of a wrong price, the model now gets an error that it can act on. In a real project, keep that
+# call as a test.
 #
-# Each starter below ends with lines that reproduce its report. Run it, and **name the cause before
-# you edit**. Keep the names of tools and arguments. For the first three, start with `show`.
+# ## Bugs in the definition
+#
+# Now it is your turn. Each exercise starts with a report, and its cell ends with lines that reproduce the
+# bug. Run the cell first, and **try to name the cause before you change anything.** The first hint only
+# tells you where to look. For the next three, compare `show(...)` with what the function receives.
 
-# %% [markdown] exercise="cheapest_product" level="core" minutes=6
+# %% [markdown] exercise="hamper_price" level="core" minutes=6
+# > I ordered two deluxe gift hampers, and was charged the price of the classic ones.
+#
+# Find out why, and fix the tool. Call its second argument `style`, which is still `"classic"` by default.
+# For example, `{"quantity": 2, "style": "deluxe"}` must give `{"total_eur": 120}`.
+
+# %% [markdown] tags=["hint"]
+# Print the second argument inside the function. Is it the value that the model sent?
+
+# %% [markdown] tags=["hint"]
+# The call is right, but the value never arrives. LangChain uses an argument with that name for its own
+# purposes, so your argument needs a different name.
+
+# %% [markdown] tags=["hint"]
+# Rename the argument in the function's first lines, in its body, and in the call to `replay`.
+#
+# ```python
+# return {"total_eur": quantity * prices[____]}
+# ```
+
+
+# %% tags=["starter"]
+@tool
+def hamper_price(
+    quantity: Annotated[int, Field(ge=1, le=99, description="How many hampers, from 1 to 99.")],
+    config: Annotated[Literal["classic", "deluxe"], "The kind of hamper."] = "classic",
+) -> dict:
+    """Work out the total price in euros of some gift hampers."""
+    prices = {"classic": 35, "deluxe": 60}
+    return {"total_eur": quantity * prices[config]}
+
+
+replay(hamper_price, {"quantity": 2, "config": "deluxe"})
+
+
+# %% tags=["solution"]
+@tool
+def hamper_price(
+    quantity: Annotated[int, Field(ge=1, le=99, description="How many hampers, from 1 to 99.")],
+    style: Annotated[Literal["classic", "deluxe"], "The kind of hamper."] = "classic",
+) -> dict:
+    """Work out the total price in euros of some gift hampers."""
+    prices = {"classic": 35, "deluxe": 60}
+    return {"total_eur": quantity * prices[style]}
+
+
+replay(hamper_price, {"quantity": 2, "style": "deluxe"})
+
+# %% [markdown] tags=["explanation"]
+# `config` is a **reserved name**. LangChain uses it for the settings of a run, so the model's value never
+# reached your function, and the default was used. Do not use these names for a model's arguments either:
+# `callbacks`, `run_manager`, `runtime`, `args` and `kwargs`.
+
+# %% [markdown] exercise="cheapest_product" level="core" minutes=8
 # > I asked for your cheapest coffee. The assistant recommends Yunnan Tea Bags.
 #
-# The model must be offered `category` and `min_stock`, both optional and described. The answer
-# must respect whichever it sends.
+# Fix the tool, so that the model is offered two optional arguments, `category` and `min_stock`, each with
+# a description. The result must respect both. For example, `{"category": "coffee"}` must give a coffee.
 
 # %% [markdown] tags=["hint"]
-# Run `show(cheapest_product)`. Which arguments are there? What is in `filters`?
+# Run `show(cheapest_product)`. Which arguments does it list? Then print `filters` inside the function.
 
 # %% [markdown] tags=["hint"]
-# The schema is made from the named arguments in the signature, and anything else that a model sends
-# is dropped. `**filters` does not collect it.
+# LangChain makes the schema from the arguments that have names, and ignores anything else that a model
+# sends. So `**filters` does not collect `category`. Give each filter an argument of its own.
 
 # %% [markdown] tags=["hint"]
-# Name both arguments, and pass them to `query`.
+# Start like this, and pass the two arguments to `query`.
 #
 # ```python
 # def cheapest_product(
@@ -160,7 +205,7 @@ def cheapest_product(**filters) -> str:
     """Find the cheapest product. You can filter by category and by min_stock."""
     sql = """SELECT name, price_cents FROM products
              WHERE category = COALESCE(?, category) AND stock >= ?
-             ORDER BY price_cents, id LIMIT 1"""  # COALESCE: None means any category
+             ORDER BY price_cents, id LIMIT 1"""  # with None, any category matches
     rows = query(sql, filters.get("category"), filters.get("min_stock", 0))
     return f"{rows[0][0]}: {rows[0][1] / 100:.2f} EUR" if rows else "Nothing matches."
 
@@ -172,12 +217,12 @@ replay(cheapest_product, {"category": "coffee"})
 @tool
 def cheapest_product(
     category: Annotated[Category | None, "Leave it out for any category."] = None,
-    min_stock: Annotated[int, Field(ge=0, le=9999, description="Units needed.")] = 0,
+    min_stock: Annotated[int, Field(ge=0, le=9999, description="The least stock, from 0 to 9999.")] = 0,
 ) -> str:
     """Find the cheapest product. You can filter by category and by min_stock."""
     sql = """SELECT name, price_cents FROM products
              WHERE category = COALESCE(?, category) AND stock >= ?
-             ORDER BY price_cents, id LIMIT 1"""  # COALESCE: None means any category
+             ORDER BY price_cents, id LIMIT 1"""  # with None, any category matches
     rows = query(sql, category, min_stock)
     return f"{rows[0][0]}: {rows[0][1] / 100:.2f} EUR" if rows else "Nothing matches."
 
@@ -185,22 +230,23 @@ def cheapest_product(
 replay(cheapest_product, {"category": "coffee"})
 
 # %% [markdown] tags=["explanation"]
-# The cause was `**filters`. LangChain makes it one argument called `filters`, so
-# `category` was an invented argument, and was dropped. The usual wrong turn is `filters: dict`,
-# which tells the model nothing about the keys. Lesson 02 has more on signatures.
+# LangChain turned `**filters` into one argument called `filters`. So `category` was an unknown argument,
+# and was ignored without an error. A model knows only the arguments that the schema names. Give each one
+# a name, a type and a description.
 
-# %% [markdown] exercise="LoyaltyScheme" level="core" minutes=6
+# %% [markdown] exercise="LoyaltyScheme" level="core" minutes=8
 # > The assistant says that it needs to know my "self" before it can work out my points.
 #
-# `as_tool()` must give a tool named `loyalty_points`, whose only argument is `spent_eur`. Several
-# schemes run at once, and each one's tool must use that scheme's rate.
+# Fix the class, so that `as_tool()` gives a tool named `loyalty_points`, whose only argument is `spent_eur`.
+# The shop has several schemes, and each tool must use its own scheme's rate. For example, with
+# `LoyaltyScheme(3)`, 40 euros earn `"120 points"`.
 
 # %% [markdown] tags=["hint"]
-# Run `show(LoyaltyScheme(3).as_tool())`. Where did the extra argument come from?
+# Run `show(LoyaltyScheme(3).as_tool())`. Where does the extra argument come from?
 
 # %% [markdown] tags=["hint"]
-# `@tool` runs while the class is being defined, before there is any instance. Make the tool later.
-# `tool` is also an ordinary function: `tool(some_function)`.
+# `@tool` runs while the class is being defined, before any instance exists. Make the tool later. You can
+# also call `tool` as an ordinary function: `tool(some_function)`.
 
 # %% [markdown] tags=["hint"]
 # Remove the `@tool` line, and fill in the gap.
@@ -244,117 +290,57 @@ class LoyaltyScheme:
 replay(LoyaltyScheme(3).as_tool(), {"spent_eur": 40})
 
 # %% [markdown] tags=["explanation"]
-# The cause was `@tool` on a method. It runs before any instance exists, so `self`
-# became an argument for the model. `self.loyalty_points` is a **bound method**, with `self` already
-# filled in. The usual wrong turn is a rate kept on the class, which all schemes share. Lesson 04
-# has other ways to give a tool settings.
-
-# %% [markdown] exercise="orders_between" level="core" minutes=6
-# > I asked how many orders we had in March. The assistant tries again and again, then gives up.
-#
-# The logged call must get its count, with both days included. The tool must go on sharing its
-# schema class with the website, so `{"from": ..., "to": ...}` must still pass it. A day that does
-# not exist must not.
-
-# %% [markdown] tags=["hint"]
-# Did the call follow `show(orders_between)`? Which names does the error ask for?
-
-# %% [markdown] tags=["hint"]
-# An `alias` is the name that Pydantic expects in incoming data, but LangChain shows the field's own
-# name. The setting `populate_by_name` makes Pydantic accept either.
-
-# %% [markdown] tags=["hint"]
-# Add this to `Period`.
-#
-# ```python
-# model_config = ConfigDict(____=True)
-# ```
-
-
-# %% tags=["starter"]
-class Period(BaseModel):
-    first_day: date = Field(alias="from", description="The first day to count.")
-    last_day: date = Field(alias="to", description="The last day to count.")
-
-
-@tool(args_schema=Period)
-def orders_between(first_day: date, last_day: date) -> str:
-    """Count the orders that were placed in a period."""
-    sql = "SELECT COUNT(*) FROM orders WHERE placed_on BETWEEN ? AND ?"
-    return f"{query(sql, str(first_day), str(last_day))[0][0]} orders"
-
-
-replay(orders_between, {"first_day": "2026-03-01", "last_day": "2026-03-31"})
-
-
-# %% tags=["solution"]
-class Period(BaseModel):
-    model_config = ConfigDict(populate_by_name=True)
-
-    first_day: date = Field(alias="from", description="The first day to count.")
-    last_day: date = Field(alias="to", description="The last day to count.")
-
-
-@tool(args_schema=Period)
-def orders_between(first_day: date, last_day: date) -> str:
-    """Count the orders that were placed in a period."""
-    sql = "SELECT COUNT(*) FROM orders WHERE placed_on BETWEEN ? AND ?"
-    return f"{query(sql, str(first_day), str(last_day))[0][0]} orders"
-
-
-replay(orders_between, {"first_day": "2026-03-01", "last_day": "2026-03-31"})
-
-# %% [markdown] tags=["explanation"]
-# The cause was the **alias**, a field's name in incoming data. The model is shown
-# the field's own name, while validation wanted the alias, so following the schema always failed.
-# `populate_by_name` accepts both. The usual wrong turn, deleting the aliases, breaks the website.
-# Lesson 03 covers schema classes.
+# On a method, `@tool` sees a plain function with two arguments, so it asks the model for `self` too. When
+# you write `self.loyalty_points`, Python gives you a **bound method**, in which `self` is already filled in.
+# A tool that is made from the bound method has only the remaining argument.
 
 # %% [markdown]
-# ## Watch a value on its way in
+# ## Bugs in the arguments
 #
-# What was sent is not always what the body gets. A `BeforeValidator` runs your function on a raw
-# value, and Pydantic validates whatever it returns. Use one as a spy. Which of these two calls
-# reaches the body?
+# What the model sends is not always what your function gets, because Pydantic converts some values. To see
+# a value before that happens, add a `BeforeValidator`. Pydantic passes the raw value to your function, and
+# then validates whatever your function returns. Here we use one only to print the value.
 
 
 # %%
-def spy(value):
-    print("sent:    ", repr(value))
+def print_raw(value):
+    print("The model sent:  ", repr(value))
     return value
 
 
 @tool
-def box_count(mugs: Annotated[int, Field(ge=1, le=99), BeforeValidator(spy)]) -> int:
-    """Work out how many boxes some mugs need."""
-    print("body got:", repr(mugs))
+def box_count(mugs: Annotated[int, Field(ge=1, le=99), BeforeValidator(print_raw)]) -> int:
+    """Work out how many boxes are needed for a number of mugs."""
+    print("The function got:", repr(mugs))
     return (mugs + 5) // 6
 
 
-for amount in ("12", "a dozen"):
-    with suppress(ValidationError):
-        box_count.invoke({"mugs": amount})
+box_count.invoke({"mugs": "12"})
 
 # %% [markdown]
-# The first was converted, and the second never arrived. Print with `repr`, since `12` and `"12"`
-# look alike without it. Take a spy out afterwards: arguments can be private.
+# The text `'12'` became the number `12`. Print with `repr`, or the two look the same. Remove such printing
+# when you have finished, because arguments can hold private data.
 
-# %% [markdown] exercise="set_stock" level="core" minutes=6
-# > We counted 12 teapots. The assistant says that it recorded 1200, and now the website agrees.
-# > I thought that the limit was 500?
+# %% [markdown] exercise="set_stock" level="core" minutes=8
+# > We counted 12 teapots. The assistant recorded 1200, and now the website shows 1200 too. I thought that
+# > the limit was 500?
 #
-# A whole number from 0 to 500 must be saved. Any other count, or an unknown SKU, must change
-# nothing and get an error result in an agent. The model must still be shown the limits.
+# Fix the tool, so that:
+#
+# - a whole number from 0 to 500 is still saved;
+# - any other count, such as 1200 or 2.5, changes nothing and gets an error result in an agent;
+# - an unknown product code still gets an error result;
+# - the schema still shows the limits.
 
 # %% [markdown] tags=["hint"]
-# The model was shown the limit. Replay a count of 501, or 2.5. Is anything refused?
+# The limit is in the schema. Replay a count of 2.5, and then of `"many"`. Is anything refused?
 
 # %% [markdown] tags=["hint"]
-# LangChain shows a dict schema to the model, and does not validate against it. Only a schema class
-# is enforced.
+# When `args_schema` is a dict, LangChain sends it to the model, but does not check the arguments against it.
+# Only a Pydantic schema is checked.
 
 # %% [markdown] tags=["hint"]
-# Replace the dict.
+# Put this in place of the dict, and fill in the gaps.
 #
 # ```python
 # class StockCount(BaseModel):
@@ -382,7 +368,7 @@ StockCount = {
 def set_stock(sku: str, count: int) -> str:
     """Record how many of one product were counted in the stockroom."""
     if not query("SELECT id FROM products WHERE sku = ?", sku):
-        raise ToolException("Error: no product has that SKU.")
+        raise ToolException("Error: no product has that code.")
     query("UPDATE products SET stock = ? WHERE sku = ?", count, sku)
     return f"Recorded {count} of {sku}."
 
@@ -393,15 +379,17 @@ replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 
 # %% tags=["solution"]
 class StockCount(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     sku: Sku
-    count: int = Field(ge=0, le=500, description="How many are on the shelf.")
+    count: int = Field(ge=0, le=500, description="How many are on the shelf, from 0 to 500.")
 
 
 @tool(args_schema=StockCount)
 def set_stock(sku: str, count: int) -> str:
     """Record how many of one product were counted in the stockroom."""
     if not query("SELECT id FROM products WHERE sku = ?", sku):
-        raise ToolException("Error: no product has that SKU.")
+        raise ToolException("Error: no product has that code.")
     query("UPDATE products SET stock = ? WHERE sku = ?", count, sku)
     return f"Recorded {count} of {sku}."
 
@@ -410,36 +398,41 @@ set_stock.handle_tool_error = True
 replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 
 # %% [markdown] tags=["explanation"]
-# The cause was a dict as `args_schema`. It is shown to the model, and validates
-# nothing. A schema class does both. The usual wrong turn is to cap the count at 500, which saves a
-# number that nobody counted. Lesson 14's MCP tools have such dicts, and rely on their server.
+# A dict in `args_schema` looks like a set of rules, but it is only a description. A schema class describes
+# the arguments and also checks them. Refuse a wrong count, and do not reduce it to 500: that would save a
+# number that nobody counted.
 
-# %% [markdown] exercise="price_basket" level="stretch" minutes=8
-# > Since we changed to a smaller model, the assistant says that it cannot price a basket.
+# %% [markdown] exercise="price_basket" level="stretch" minutes=12
+# > Since we changed to a smaller model, the assistant says that it cannot work out the price of a basket.
 #
-# This model repeats the logged call whatever error it gets, so make that call work. Every model
-# must still be shown a plain array, and correct calls must still work. Anything that does not spell
-# out one to ten SKUs must get an error result in an agent.
+# This model repeats the same call whatever error it gets, so make the call in the last line work. It should
+# give `"19.00 EUR"`. Also:
+#
+# - calls that were already correct must still work;
+# - the schema must still show `skus` as an array, and nothing else;
+# - anything that is not one to ten product codes must get an error result in an agent, even a very long text.
 
 # %% [markdown] tags=["hint"]
-# Put `BeforeValidator(spy)` last in `Basket`. What type is the value that was sent?
+# Add `BeforeValidator(print_raw)` at the end of `Basket`. What type is the value that the model sent?
 
 # %% [markdown] tags=["hint"]
-# It is a string that holds JSON. A `BeforeValidator` can return a different value from the one it
-# was given, and `json.loads` raises a `ValueError` for bad JSON.
+# It is a string that contains JSON. A `BeforeValidator` may return a different value from the one that it got,
+# so it can call `json.loads`. Decode only short strings: thousands of `[` make `json.loads` crash.
 
 # %% [markdown] tags=["hint"]
-# Put `BeforeValidator(decoded)` last in `Basket`.
+# Write this function, and add `BeforeValidator(decoded)` at the end of `Basket`.
 #
 # ```python
 # def decoded(value):
-#     return ____ if isinstance(value, str) else value
+#     if isinstance(value, ____) and len(value) <= 300:
+#         return ____
+#     return value
 # ```
 
 # %% tags=["starter"]
 Basket = Annotated[
     list[Sku],
-    Field(min_length=1, max_length=10, description="One SKU for each item."),
+    Field(min_length=1, max_length=10, description="1 to 10 codes, one for each item."),
 ]
 
 
@@ -458,13 +451,15 @@ replay(price_basket, {"skus": '["SKU-0001", "SKU-0004"]'})
 
 # %% tags=["solution"]
 def decoded(value):
-    # Bad JSON raises a kind of ValueError, which Pydantic reports like any other.
-    return json.loads(value) if isinstance(value, str) else value
+    # Ten codes fit in 300 characters. Thousands of brackets would raise RecursionError.
+    if isinstance(value, str) and len(value) <= 300:
+        return json.loads(value)  # for bad JSON it raises a ValueError, which Pydantic reports
+    return value
 
 
 Basket = Annotated[
     list[Sku],
-    Field(min_length=1, max_length=10, description="One SKU for each item."),
+    Field(min_length=1, max_length=10, description="1 to 10 codes, one for each item."),
     BeforeValidator(decoded),
 ]
 
@@ -482,15 +477,110 @@ price_basket.handle_tool_error = True
 replay(price_basket, {"skus": '["SKU-0001", "SKU-0004"]'})
 
 # %% [markdown] tags=["explanation"]
-# The model sent its list as a string of JSON, which Pydantic does not convert.
-# Decoding it before validation keeps every rule. The usual wrong turn is `list[Sku] | str`, which
-# invites all models to send text. Never decode with `eval`: lesson 13 shows why.
+# The model sent its list inside a string, and Pydantic does not convert that. Because we decode it before
+# validation, every rule still applies. The type `list[Sku] | str` would be worse, since it invites every
+# model to send text. Never decode with `eval`, which would run the model's text as code.
 
 # %% [markdown]
-# ## Read the request, not the return value
+# ## Bugs that show only in the request
 #
-# The model never sees what your function returned, only what the next request makes of it. A
-# `Script` is what lies behind `scripted_model`, and it keeps each request. Will this dict go as JSON?
+# Your schema and your result may both be changed on their way to the model. One cause is **strict mode**.
+# With `bind_tools(tools, strict=True)`, you ask OpenAI to let the model write only arguments that fit the
+# schema. It is off by default, and other providers have their own rules for it. `convert_to_openai_tool`
+# shows the schema that LangChain sends in each mode.
+
+# %%
+for strict in [False, True]:
+    sent = convert_to_openai_tool(reduced_price, strict=strict)["function"]["parameters"]
+    print(f"{strict=}", sent["required"], "additionalProperties:", sent.get("additionalProperties"))
+
+# %% [markdown]
+# Strict mode changes two things. Every argument becomes required, even `percent`, which has a default. And
+# `additionalProperties: False` means that an object may have only the keys that the schema names. That would
+# have prevented our `discount` bug. Keep your own validation as well, because the provider never runs your
+# validators.
+
+# %% [markdown] exercise="basket_total" level="core" minutes=12
+# > Since we turned on strict mode, the assistant says that every basket costs 0 euros.
+#
+# Find out why the model sends an empty basket. Then change the tool, so that:
+#
+# - `items` is a list of objects, each with a `sku` and a whole-number `quantity`;
+# - the schema refuses an empty list, and a quantity outside 1 to 99;
+# - an unknown product code still gives a result that starts with `Error`.
+#
+# For example, `{"items": [{"sku": "SKU-0001", "quantity": 2}]}` must give `{"total_eur": 25.0}`.
+
+# %% [markdown] tags=["hint"]
+# Read the schema that the cell prints. Which keys may `items` have in strict mode?
+
+# %% [markdown] tags=["hint"]
+# None at all: a dict's keys are not named in the schema. Write a small schema class for one line of the
+# basket, and make `items` a list of that class. `min_length` works on a list too.
+
+# %% [markdown] tags=["hint"]
+# Use these pieces. In the loop, each item is now an object, with `item.sku` and `item.quantity`.
+#
+# ```python
+# class LineItem(BaseModel):
+#     sku: Sku
+#     quantity: int = Field(ge=____, le=____, description="____")
+#
+# # the tool's argument:
+# items: Annotated[list[____], Field(min_length=____, description="____")]
+# ```
+
+
+# %% tags=["starter"]
+@tool
+def basket_total(items: Annotated[dict[str, int], "Quantities, by product code."]) -> dict | str:
+    """Work out what a basket of products costs, before delivery."""
+    cents = 0
+    for sku, quantity in items.items():
+        rows = query("SELECT price_cents FROM products WHERE sku = ?", sku)
+        if not rows:
+            return f"Error: no product has the code {sku}."
+        cents += rows[0][0] * quantity
+    return {"total_eur": cents / 100}
+
+
+print(convert_to_openai_tool(basket_total, strict=True)["function"]["parameters"]["properties"])
+replay(basket_total, {"items": {}})
+
+
+# %% tags=["solution"]
+class LineItem(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    sku: Sku
+    quantity: int = Field(ge=1, le=99, description="How many, from 1 to 99.")
+
+
+@tool
+def basket_total(
+    items: Annotated[list[LineItem], Field(min_length=1, description="At least one product.")],
+) -> dict | str:
+    """Work out what a basket of products costs, before delivery."""
+    cents = 0
+    for item in items:
+        rows = query("SELECT price_cents FROM products WHERE sku = ?", item.sku)
+        if not rows:
+            return f"Error: no product has the code {item.sku}."
+        cents += rows[0][0] * item.quantity
+    return {"total_eur": cents / 100}
+
+
+replay(basket_total, {"items": [{"sku": "SKU-0001", "quantity": 2}]})
+
+# %% [markdown] tags=["explanation"]
+# Strict mode allows only the keys that the schema names, and a dict names none. So `{}` was the only value
+# that the model was allowed to send. In a list of objects, the product codes are values, and every key is
+# known in advance. Any tool with a dict argument needs this change before you turn on strict mode.
+
+# %% [markdown]
+# Results are changed too. The model never sees what your function returned. It sees the message that
+# LangChain makes from it. A `Script` is the object behind `scripted_model`, and it keeps every request, so
+# we can read that message. Do you expect this dict to arrive as JSON?
 
 
 # %%
@@ -501,27 +591,27 @@ def postage() -> dict:
 
 
 script = Script({"name": "postage", "args": {}}, "Done.")
-posting = create_agent(script.model(), [postage])
-posting.invoke({"messages": ["Postage?"]}, {"recursion_limit": 8})
-print(script.requests[-1]["messages"][-1])
+create_agent(script.model(), [postage]).invoke({"messages": ["Postage?"]}, {"recursion_limit": 8})
+print(script.requests[-1]["messages"][-1]["content"])
 
 # %% [markdown]
-# No. One value that JSON cannot hold turned the whole result into Python's `repr`. Read results
-# this way for the unusual paths too, since few people try those by hand.
+# It does not. JSON has no `Decimal` type, so LangChain sent Python's own text for the whole dict. Look at
+# your results in this way for unusual cases too, and not only for the case that you expect.
 
-# %% [markdown] exercise="sold_out" level="core" minutes=5
-# > The assistant tells me which teas are sold out. When I ask about coffee, the chat says
-# > "Something went wrong".
+# %% [markdown] exercise="sold_out" level="core" minutes=6
+# > The assistant tells me which teas are sold out. But when I ask about coffee, the chat says "Something
+# > went wrong".
 #
-# For every category, the run must go on with a successful result that names just its sold-out
-# products. The result must never be blank.
+# Fix the tool, so that every category gives a successful result that names only its sold-out products, in
+# an agent and in a loop of your own. The result must never be blank. For example, coffee could give
+# `{"sold_out": []}`. (Our scripted model refuses a request by the rules of OpenAI's Chat Completions API.)
 
 # %% [markdown] tags=["hint"]
-# Call the tool directly for tea, then for coffee. How do the results differ?
+# Call the tool with `invoke`, first for tea and then for coffee. How are the results different?
 
 # %% [markdown] tags=["hint"]
-# LangChain turns a list of these dicts into JSON text, but leaves an empty list as a list. A dict
-# or a string always becomes text.
+# LangChain turns this list of dicts into JSON text, but it leaves an empty list as a list. A dict or a string
+# always becomes text.
 
 # %% [markdown] tags=["hint"]
 # Put the list inside a dict.
@@ -555,329 +645,87 @@ replay(sold_out, {"category": "tea"})
 replay(sold_out, {"category": "coffee"})
 
 # %% [markdown] tags=["explanation"]
-# No coffee is sold out, so the tool returned `[]`. LangChain takes that for a list
-# of content blocks and does not make it text, so the service refused the request. The usual wrong
-# turn is a list of names, which fails for tea as well. Revisit lesson 01.
-
-# %% [markdown] exercise="card_covers" level="core" minutes=6
-# > The assistant read out my gift card's secret code. I never typed it into the chat.
-#
-# Your loop injects `card_code`, and no result may ever hold it. A bad call must still get an error
-# result from the tool itself, which names the faulty argument and says what is wrong with it.
-
-# %% [markdown] tags=["hint"]
-# Only one of the three results holds the code. Which function wrote that text?
-
-# %% [markdown] tags=["hint"]
-# The text of a `ValidationError` quotes its input, and the injected code is part of that. Use only
-# the `loc` and `msg` of each item in `error.errors()`.
-
-# %% [markdown] tags=["hint"]
-# Build the text of `ask_again` from this.
-#
-# ```python
-# problems = [f"{e['loc'][0]}: {e[____]}" for e in error.errors()]
-# ```
-
-# %% tags=["starter"]
-CARD_CENTS = {"K7Q-2291": 4000, "M3X-8804": 1500}  # made-up cards
-
-
-@tool
-def card_covers(
-    price_cents: Annotated[int, Field(ge=1, description="The price, in euro cents.")],
-    card_code: Annotated[str, InjectedToolArg],
-) -> dict:
-    """Say whether the customer's saved gift card covers a price."""
-    return {"covered": CARD_CENTS.get(card_code, 0) >= price_cents}
-
-
-def ask_again(error):
-    return f"Error: correct the call. {error}"
-
-
-card_covers.handle_validation_error = ask_again
-for sent in ({"price_cents": 2400}, {"price_cents": -1}, {"price": 24}):
-    card_call = {"type": "tool_call", "name": "card_covers", "id": "call_1"}
-    show(card_covers.invoke(card_call | {"args": sent | {"card_code": "K7Q-2291"}}))
-
-# %% tags=["solution"]
-CARD_CENTS = {"K7Q-2291": 4000, "M3X-8804": 1500}  # made-up cards
-
-
-@tool
-def card_covers(
-    price_cents: Annotated[int, Field(ge=1, description="The price, in euro cents.")],
-    card_code: Annotated[str, InjectedToolArg],
-) -> dict:
-    """Say whether the customer's saved gift card covers a price."""
-    return {"covered": CARD_CENTS.get(card_code, 0) >= price_cents}
-
-
-def ask_again(error):
-    problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
-    return f"Error: correct the call. {'; '.join(problems)}"
-
-
-card_covers.handle_validation_error = ask_again
-for sent in ({"price_cents": 2400}, {"price_cents": -1}, {"price": 24}):
-    card_call = {"type": "tool_call", "name": "card_covers", "id": "call_1"}
-    show(card_covers.invoke(card_call | {"args": sent | {"card_code": "K7Q-2291"}}))
-
-# %% [markdown] tags=["explanation"]
-# The cause was the error's own text. For a missing argument it quotes the whole
-# input, injected values included. The usual wrong turn is to send `error.errors()`, which holds the
-# input too. A code that has leaked must also be replaced. Revisit lessons 05 and 11.
+# No coffee is sold out, so the tool returned `[]`. A message's content can be a list of blocks, such as texts
+# and images. LangChain took `[]` for such a list, and sent a message with no content, which was refused.
+# A list of names is no better: it is still empty for coffee, and outside an agent it fails for tea too.
+# Always test a search that finds nothing.
 
 # %% [markdown]
-# ## The same tool runs differently in a cell and in an agent
+# ## Bugs that need more than one call
 #
-# When a tool passes your test and fails in use, list what differs between the two. Then remove the
-# differences one at a time. This tool reports two of them.
+# Some bugs never show when you test one call. They need a second customer, or a long conversation. If you
+# cannot reproduce a report, ask what happened **before** the call that went wrong, and replay that too.
 
-
-# %%
-@tool
-def whereabouts() -> dict:
-    """Say where this tool is running."""
-    try:
-        in_loop = asyncio.get_running_loop().is_running()
-    except RuntimeError:
-        in_loop = False
-    on_main = threading.current_thread() is threading.main_thread()
-    return {"main_thread": on_main, "event_loop": in_loop}
-
-
-print("In a cell:", whereabouts.invoke({}))
-replay(whereabouts, {})
-
-# %% [markdown]
-# Both differ. Who supplies the hidden arguments differs too, and so may the choice of `invoke` or
-# `ainvoke`. Reproduce a fault in the way that the application calls the tool.
-
-# %% [markdown] exercise="average_rating" level="core" minutes=5
-# > The chat says "Something went wrong" whenever I ask about reviews. The developer tried the tool,
-# > and says that it works.
+# %% [markdown] exercise="latest_orders" level="core" minutes=8
+# > I asked for my latest orders, and the assistant listed orders that are not mine. The developer tested it
+# > with my account, and says that it works.
 #
-# It must give the current average both directly and in an agent, and be safe when several calls
-# run at once. `@cache` makes a function remember what it returned.
+# The customer's id comes from the agent's context, which the model cannot change. Fix the tool, so that each
+# customer always gets their own latest orders, including one that they have just placed. Keep the form of the
+# result: `{"orders": [...]}`, with the newest number first.
 
 # %% [markdown] tags=["hint"]
-# The direct call works. Which of the differences that `whereabouts` found is in the error?
+# Swap the two calls to `replay`, and run the cell again. Whose orders do both customers get now?
 
 # %% [markdown] tags=["hint"]
-# `@cache` runs `database` once, and hands every later caller the same connection. A connection
-# belongs to the thread that opened it.
+# `remembered` lives as long as the program, and every customer's call uses it. What is its key? A better key
+# is not enough, because a remembered answer does not include a new order.
 
 # %% [markdown] tags=["hint"]
-# Open a connection for each call, as `query` does.
+# Remove `remembered`, and ask the database on every call.
 #
 # ```python
-# average = rows(____, ____)[0][0]
+# rows = query(sql, runtime.context[____], how_many)
+# return {"orders": ____}
 # ```
 
-
 # %% tags=["starter"]
-@cache
-def database():
-    return sqlite3.connect(shop_db())
+remembered = {}  # saves a query when a question is repeated
 
 
 @tool
-def average_rating(sku: Sku) -> str:
-    """Give the average rating, out of five, in one product's reviews."""
-    sql = """SELECT AVG(rating) FROM reviews
-             JOIN products ON products.id = product_id WHERE sku = ?"""
-    average = database().execute(sql, [sku]).fetchall()[0][0]
-    return "No reviews." if average is None else f"{average:.1f} out of five"
-
-
-print("The developer's test:", average_rating.invoke({"sku": "SKU-0002"}))
-replay(average_rating, {"sku": "SKU-0002"})
-
-
-# %% tags=["solution"]
-@tool
-def average_rating(sku: Sku) -> str:
-    """Give the average rating, out of five, in one product's reviews."""
-    sql = """SELECT AVG(rating) FROM reviews
-             JOIN products ON products.id = product_id WHERE sku = ?"""
-    average = query(sql, sku)[0][0]
-    return "No reviews." if average is None else f"{average:.1f} out of five"
-
-
-print("The developer's test:", average_rating.invoke({"sku": "SKU-0002"}))
-replay(average_rating, {"sku": "SKU-0002"})
-
-# %% [markdown] tags=["explanation"]
-# The cause was `@cache`. It kept the first caller's connection, which belongs to
-# that caller's thread. `query` opens one for each call. The usual wrong turn is
-# `check_same_thread=False` with no lock, which turns the guard off and lets two calls use one
-# connection at once. Revisit lesson 09.
-
-# %% [markdown] exercise="recent_orders" level="stretch" minutes=7
-# > I am signed in, but the chat says "Something went wrong" when I ask for my latest orders.
-#
-# In an agent, the tool must list the latest orders of the customer in the context, and nobody
-# else's, even if the model invents a `customer_id`. The model is offered only `how_many`, which
-# must still be from 1 to 5.
-
-# %% [markdown] tags=["hint"]
-# The error names an argument that never came. Who should supply it, and how would they know that it
-# is wanted?
-
-# %% [markdown] tags=["hint"]
-# For this class, the agent looks in `args_schema` for what to inject, and not in `_run`. Pydantic
-# needs `arbitrary_types_allowed` for a `ToolRuntime` field.
-
-# %% [markdown] tags=["hint"]
-# Add these to `HowMany`.
-#
-# ```python
-# model_config = ConfigDict(arbitrary_types_allowed=True)
-# ____: ToolRuntime[dict]
-# ```
-
-
-# %% tags=["starter"]
-class HowMany(BaseModel):
-    how_many: int = Field(ge=1, le=5, description="How many orders to list.")
-
-
-class RecentOrdersTool(BaseTool):
-    name: str = "recent_orders"
-    description: str = "List the numbers of the signed-in customer's latest orders."
-    args_schema: type[BaseModel] = HowMany
-
-    def _run(self, how_many: int, runtime: ToolRuntime[dict]) -> dict:
-        sql = "SELECT id FROM orders WHERE customer_id = ? ORDER BY id DESC LIMIT ?"
+def latest_orders(
+    how_many: Annotated[int, Field(ge=1, le=5, description="How many orders, from 1 to 5.")],
+    runtime: ToolRuntime[dict],
+) -> dict:
+    """List the numbers of the signed-in customer's latest orders."""
+    sql = "SELECT id FROM orders WHERE customer_id = ? ORDER BY id DESC LIMIT ?"
+    if how_many not in remembered:
         rows = query(sql, runtime.context["customer_id"], how_many)
-        return {"orders": [number for (number,) in rows]}
+        remembered[how_many] = [number for (number,) in rows]
+    return {"orders": remembered[how_many]}
 
 
-recent_orders = RecentOrdersTool()
-replay(recent_orders, {"how_many": 2}, context={"customer_id": "C-17"})
-
-
-# %% tags=["solution"]
-class HowMany(BaseModel):
-    model_config = ConfigDict(arbitrary_types_allowed=True)
-
-    how_many: int = Field(ge=1, le=5, description="How many orders to list.")
-    runtime: ToolRuntime[dict]
-
-
-class RecentOrdersTool(BaseTool):
-    name: str = "recent_orders"
-    description: str = "List the numbers of the signed-in customer's latest orders."
-    args_schema: type[BaseModel] = HowMany
-
-    def _run(self, how_many: int, runtime: ToolRuntime[dict]) -> dict:
-        sql = "SELECT id FROM orders WHERE customer_id = ? ORDER BY id DESC LIMIT ?"
-        rows = query(sql, runtime.context["customer_id"], how_many)
-        return {"orders": [number for (number,) in rows]}
-
-
-recent_orders = RecentOrdersTool()
-replay(recent_orders, {"how_many": 2}, context={"customer_id": "C-17"})
-
-# %% [markdown] tags=["explanation"]
-# For a `BaseTool` with its own schema, the agent looks there for what to inject,
-# and `runtime` was only in `_run`. The usual wrong turn is to ask the model for `customer_id`,
-# which lets it name anyone. Revisit lesson 12.
-
-# %% [markdown] exercise="supplier_quote" level="stretch" minutes=8
-# > The assistant says that our supplier's share price is "a coroutine object". The dashboard counts
-# > the call as a success.
-#
-# `ainvoke` must give the price from the service. If the request fails, it must give an error result
-# that holds none of the exception's text. `reports_outages` is a **decorator**: it takes a function,
-# and returns one to use in its place. The starter's warning is part of the symptom.
-
-# %% [markdown] tags=["hint"]
-# Print `supplier_quote.func` and `supplier_quote.coroutine`. Which should be set?
-
-# %% [markdown] tags=["hint"]
-# `@tool` is given `wrapper`, not your `async def`. Calling an async function runs none of it:
-# something must `await` the result, inside the `try`.
-
-# %% [markdown] tags=["hint"]
-# Change two lines of the decorator.
-#
-# ```python
-# ____ def wrapper(*args, **kwargs):
-#     try:
-#         return ____ function(*args, **kwargs)
-# ```
-
-
-# %% tags=["starter"]
-def reports_outages(function):
-    @wraps(function)  # copies the name, docstring and type hints
-    def wrapper(*args, **kwargs):
-        try:
-            return function(*args, **kwargs)
-        except httpx.HTTPError as error:
-            log.exception("%s failed", function.__name__)
-            raise ToolException("Error: the service is down. Try later.") from error
-
-    return wrapper
-
-
-@tool
-@reports_outages
-async def supplier_quote(
-    symbol: Annotated[Literal["KETL", "LEAF", "BEAN", "CLAY"], "The share's symbol."],
-) -> dict:
-    """Look up the share price of one of our suppliers."""
-    async with httpx.AsyncClient(base_url=service_url("stocks"), timeout=5) as client:
-        response = await client.get("/quote", params={"symbol": symbol})
-    return response.raise_for_status().json()
-
-
-supplier_quote.handle_tool_error = True
-quote_call = {"type": "tool_call", "name": "supplier_quote", "id": "call_1"}
-show(await supplier_quote.ainvoke(quote_call | {"args": {"symbol": "KETL"}}))
+replay(latest_orders, {"how_many": 2}, context={"customer_id": "C-17"})
+replay(latest_orders, {"how_many": 2}, context={"customer_id": "C-18"})
 
 
 # %% tags=["solution"]
-def reports_outages(function):
-    @wraps(function)  # copies the name, docstring and type hints
-    async def wrapper(*args, **kwargs):
-        try:
-            return await function(*args, **kwargs)
-        except httpx.HTTPError as error:
-            log.exception("%s failed", function.__name__)
-            raise ToolException("Error: the service is down. Try later.") from error
-
-    return wrapper
-
-
 @tool
-@reports_outages
-async def supplier_quote(
-    symbol: Annotated[Literal["KETL", "LEAF", "BEAN", "CLAY"], "The share's symbol."],
+def latest_orders(
+    how_many: Annotated[int, Field(ge=1, le=5, description="How many orders, from 1 to 5.")],
+    runtime: ToolRuntime[dict],
 ) -> dict:
-    """Look up the share price of one of our suppliers."""
-    async with httpx.AsyncClient(base_url=service_url("stocks"), timeout=5) as client:
-        response = await client.get("/quote", params={"symbol": symbol})
-    return response.raise_for_status().json()
+    """List the numbers of the signed-in customer's latest orders."""
+    sql = "SELECT id FROM orders WHERE customer_id = ? ORDER BY id DESC LIMIT ?"
+    rows = query(sql, runtime.context["customer_id"], how_many)
+    return {"orders": [number for (number,) in rows]}
 
 
-supplier_quote.handle_tool_error = True
-quote_call = {"type": "tool_call", "name": "supplier_quote", "id": "call_1"}
-show(await supplier_quote.ainvoke(quote_call | {"args": {"symbol": "KETL"}}))
+replay(latest_orders, {"how_many": 2}, context={"customer_id": "C-17"})
+replay(latest_orders, {"how_many": 2}, context={"customer_id": "C-18"})
 
 # %% [markdown] tags=["explanation"]
-# The wrapper was a plain `def`, so `@tool` took the tool for a sync one. It returned
-# a coroutine that nobody awaited, and no request was made. The usual wrong turn is to delete the
-# decorator, and the error handling with it. Revisit lesson 10.
+# One tool object serves every customer. So a global variable, or an attribute of the tool, is **shared state**:
+# what one customer's call stores there, the next customer's call can read. A lock would not help, because the
+# calls were not at the same time. If you really need a cache, put the customer's id in its key, and remove the
+# entry when the data changes.
 
 # %% [markdown]
-# ## Reduce a history to its outline
-#
-# When each tool works alone, suspect the loop. The words of a conversation rarely explain a 400, so
-# leave them out: print who spoke, and the ids. Can you see the fault before you reach the last line?
+# When every tool works alone, look at the loop. Remember the provider's rule: each call must be followed by its
+# result, with the same id. To check that, you do not need the words of the conversation. Our function `outline`
+# prints only who spoke and the ids, and then tests whether the history is accepted. Look at its four numbered
+# lines first. Can you see what is wrong?
 
 
 # %%
@@ -885,8 +733,7 @@ def outline(messages):
     for number, message in enumerate(messages):
         ids = getattr(message, "tool_call_id", "")
         if isinstance(message, AIMessage):
-            calls = message.tool_calls + message.invalid_tool_calls
-            ids = [call["id"] for call in calls]
+            ids = [call["id"] for call in message.tool_calls + message.invalid_tool_calls]
         print(number, message.type, ids)
     try:
         scripted_model("Done.").invoke(messages)
@@ -906,32 +753,33 @@ impatient.insert(2, HumanMessage("Hello? Are you there?"))
 outline(impatient)
 
 # %% [markdown]
-# The error says that the call has no result, yet there it is at 3. The customer typed while the
-# tool was running, and came between the two. An error tells you which rule was broken, and the
-# outline tells you how.
+# The error says that the call has no result, but the result is there, at number 3. The customer typed while the
+# tool was running, and that message came between the call and its result. The error tells you which rule was
+# broken, and the outline shows you how.
 
-# %% [markdown] exercise="recent_history" level="core" minutes=10
-# > Short chats are fine. Long ones sometimes end in "Something went wrong".
+# %% [markdown] exercise="recent_history" level="stretch" minutes=15
+# > Short chats are fine. Long ones sometimes end with "Something went wrong".
 #
-# `recent_history` shortens each request. It returns a new list: the system message, which comes
-# first, then an unbroken run of the latest messages. A **turn** is a customer's message and all
-# that follows it, up to their next.
+# `recent_history` shortens a conversation before each request. It returns a new list: the system message, and then
+# the latest messages, with none missing between them. A **turn** is one customer message and everything after it,
+# up to the next customer message. Fix the function, so that:
 #
-# - The service must accept the result.
-# - Always keep the whole of the last turn.
-# - Unless that turn alone is longer, keep at most `limit` messages after the system message. Drop
-#   no turn that would fit.
+# - the provider accepts the result;
+# - it keeps as many whole turns as fit in `limit` messages, not counting the system message;
+# - it always keeps the whole of the last turn, even if that turn is longer than `limit`.
+#
+# For example, with turns of 4 and 3 messages, a limit of 5 keeps only the last turn, and a limit of 7 keeps both.
 
 # %% [markdown] tags=["hint"]
-# Change one thing: try each limit from 3 to 7. What follows the system message when the history is
-# refused?
+# Change one thing: try each limit from 3 to 7. When the history is refused, which message comes first after the
+# system message?
 
 # %% [markdown] tags=["hint"]
-# A result must follow the reply that called for it. It is always safe to cut just before a
-# `HumanMessage`, so list their positions and choose among those.
+# The cut sometimes separates a result from its call. It is always safe to cut just before a `HumanMessage`. List
+# the positions of those messages, and choose one of them.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps.
+# Put this in place of the `return`, and fill in the gaps.
 #
 # ```python
 # starts = [n for n, message in enumerate(rest) if isinstance(message, HumanMessage)]
@@ -964,31 +812,37 @@ long_chat = [SystemMessage("Be brief."), *turn("call_1"), *turn("call_2")[:3]]
 outline(recent_history(long_chat, 5))
 
 # %% [markdown] tags=["explanation"]
-# The slice sometimes fell between a call and its result, and a result with no call
-# is refused. Cutting where the customer speaks never parts them. The usual wrong turn is to drop
-# the last turn when it is too long, leaving the model no question. Revisit lessons 07 and 08.
+# A result without its call is refused, and a cut before a customer's message never separates the two. LangChain's
+# `trim_messages` does this too, with `start_on="human"` and `include_system=True`, and it can count tokens. There
+# is one difference. If the last turn alone is too long, `trim_messages` drops it, and the model is left with no
+# question.
 
-# %% [markdown] exercise="finish_step" level="stretch" minutes=10
+# %% [markdown] exercise="finish_step" level="core" minutes=12
 # > Since we moved to our own model server, the assistant answers only half of a double question.
 #
-# `finish_step` returns the messages to add to the history: the reply, or a copy with the same text
-# and requests, then one result for each call, in order. `answer(call)` gives a call's result, even
-# for a broken one. Whatever this server sends, run each call once, and make each result pair with
-# its own call alone in the whole conversation. The service must accept the history.
+# `finish_step` returns the messages to add to the history: the model's reply, and then the results. `answer(call)`
+# runs one call and gives its result. Find out why a result is lost. Then fix the function, so that:
+#
+# - each call runs once, and its result is returned, in the order of the calls;
+# - every call has an id that no other call in the conversation has, even if the server's ids are repeated or missing;
+# - the reply that you return has the same ids as the results, and is otherwise unchanged.
+#
+# For example, a reply with two calls must give three messages. An id may have at most 40 characters.
 
 # %% [markdown] tags=["hint"]
 # Pass what `finish_step` returns to `outline`, and read the ids.
 
 # %% [markdown] tags=["hint"]
-# Each call needs an id of its own, in the reply and in its result. A call is a dict, so you can set
-# its id before you run it. Trust none of this server's ids: `uuid4().hex` is new every time.
+# Give every call an id of its own before you run it. A call is a dict, so setting its `"id"` changes it in the reply
+# too. `uuid4().hex` gives 32 random characters, which are different every time.
 
 # %% [markdown] tags=["hint"]
-# Do this before you answer the calls, and keep the results in a list.
+# Put this in place of the function's last two lines, and fill in the gaps.
 #
 # ```python
 # for call in calls:
 #     call[____] = f"call_{uuid4().hex}"
+# return [reply, *[____ for call in calls]]
 # ```
 
 
@@ -1024,93 +878,46 @@ logged_reply = scripted_model(logged_calls).invoke("What are these two in the sa
 show(finish_step(logged_reply, mended.invoke))
 
 # %% [markdown] tags=["explanation"]
-# The server gave both calls one id, so the second result replaced the first in the
-# dict. The usual wrong turn is only to use a list, which leaves two results for one id. The repair
-# belongs in the reply, before anything runs. A new id for every call also covers one that is
-# missing, or that an earlier reply used. Revisit lesson 07.
+# The server gave both calls the same id, so the second result replaced the first in the dict. A list alone would keep
+# both results, but nobody could tell which call each one answers. New ids for all calls also fix an id that is missing,
+# or that an earlier reply used. The worked solution changes a copy, so that the server's reply stays as it was for
+# your logs.
 
 # %% [markdown]
-# ## A linter finds some faults before any call
+# ## Let the linter look first
 #
-# Many tool faults can be seen in the definition. A **linter** looks for known faults in code without
-# putting it to work, and the course's kit has one for tools. How many faults can you find in these
-# two before you run it?
+# Now that you can find these bugs yourself, here is a shortcut. The kit's `lint` looks for known bugs in a tool's
+# definition, without calling the tool. This tool has two bugs. One is from this lesson, and the other is in its
+# calculation. Find both, and then see what `lint` finds.
+
 
 # %%
-from toolcourse.kit import lint
-
-
-@tool("Print Label")
-def print_label(order_id: int, size_mm: tuple[int, int]) -> str:
-    """Print the address label for one order."""
-    return f"Printed a {size_mm[0]} by {size_mm[1]} label for order {order_id}"
-
-
 @tool
-def engrave(text: str, config: str = "plain") -> str:
-    """Preview an engraving, in plain or italic letters."""
-    return f"{text}, in {config} letters"
+def engraving_price(letters: int, config: Literal["plain", "italic"] = "plain") -> dict:
+    """Work out the price of engraving a number of letters on a gift."""
+    cents_each = {"plain": 20, "italic": 30}[config]
+    return {"price_eur": letters * cents_each}
 
 
-for finding in lint([print_label, engrave]):
+for finding in lint([engraving_price]):
     print(finding)
 
 # %% [markdown]
-# Each finding has a level, a rule, a fix and a lesson. `lint` returns an empty list for clean tools,
-# so `assert not lint(tools)` is a test.
-#
-# In a terminal, `toolcourse lint FILE` does the same for the tools in a file. **It imports the
-# file**, which runs its top-level code, so use it only on code that you trust. This cell runs the
-# command on a temporary file.
-
-# %%
-SOURCE = """from langchain_core.tools import tool
-
-@tool
-def print_run(args: list[str]) -> str:
-    "Start a print run of catalogues, with these printer options."
-    return " ".join(args)
-"""
-with TemporaryDirectory() as folder:
-    Path(folder, "printing.py").write_text(SOURCE, encoding="utf-8")
-    command = [sys.executable, "-m", "toolcourse", "lint", "printing.py"]
-    done = subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, timeout=90
-    )
-print(done.stdout, "Exit code: ", done.returncode, sep="")
-
-# %% [markdown]
-# An error gives the exit code 1, which can stop a build.
-#
-# ## A clean report does not mean a right tool
-#
-# The linter never calls a tool, and does not know what yours is for. This one has two serious
-# faults. Will it find either?
-
-
-# %%
-@tool
-def shelf_price(product: Annotated[str, "The product's exact name."]) -> dict:
-    """Look up the price of one product, in euros."""
-    rows = query(f"SELECT price_cents FROM products WHERE name = '{product}'")  # unsafe
-    return {"prices_eur": [row[0] for row in rows]}
-
-
-print("Findings:", [finding.rule for finding in lint([shelf_price])])
-print("A teapot:", shelf_price.invoke({"product": "Glass Teapot"}))
-salaries = "' UNION SELECT salary_cents FROM staff --"
-print("Salaries:", shelf_price.invoke({"product": salaries}))
-
-# %% [markdown]
-# Only one. It finds the SQL injection that gives away the staff's salaries, but it cannot know that
-# the tool calls cents euros. The linter also sees nothing of your loop or your history. Run it first
-# because it is cheap, and rely on tests of behaviour.
+# It finds the reserved name. It cannot know that the tool reports cents as euros, and it never sees your loop or your
+# history. So run `lint` first, because it is quick, and then test what your tools really do. If you use strict mode,
+# write `lint(tools, strict=True)`. In a terminal, `toolcourse lint FILE` checks the tools in a file. That command
+# imports the file, so use it only on code that you trust.
 #
 # ## Key points
 #
-# - Reproduce a fault with a scripted call before you change anything.
-# - Look at what the model was shown, what it sent and what came back.
-# - Name a cause, change one thing, and predict the result. Keep the call as a test.
-# - Run a tool as the application does: in an agent, and with empty results and bad calls.
-# - For a refused history, print the speakers and the ids.
-# - `lint` finds known faults in a definition. Wrong answers and broken loops need tests.
+# - Reproduce a bug with a scripted call before you change anything.
+# - Look at what the model was shown, what it sent, and what came back.
+# - Make a guess, and test it by changing one thing. After the fix, keep the call as a test.
+# - Test the unusual cases too: a bad argument, an empty result, a second customer and a long conversation.
+# - When a history is refused, print who spoke and the ids.
+#
+# To learn more, read LangChain's page on [tools](https://docs.langchain.com/oss/python/langchain/tools), and OpenAI's
+# rules for [strict mode](https://platform.openai.com/docs/guides/function-calling#strict-mode).
+#
+# You can now build tools, test them and fix them. In the next lesson you put all of this together in one complete
+# assistant, which you can take with you.

@@ -130,7 +130,7 @@ def test_the_cheat_sheet_runs_sound_tools(sheet):
 def test_the_cheat_sheet_hides_a_fault_of_the_service(sheet):
     fail_next("servers", 500)
     said = sheet["server_health"].invoke({"server": "web-1"})
-    assert said == "Error: the health service failed. Try again later."
+    assert said == "Error: the health check failed. Tell the user."
 
 
 @pytest.mark.parametrize("forged", [{}, {"customer_id": "C-17"}])

@@ -1,221 +1,302 @@
 # %% [markdown] needs="05"
 # # Artifacts and direct returns
 #
-# The owner wants a monthly sales report, with every product in it. So far, all that a tool returns
-# has gone to the model. But a report is mostly for a person to look at.
+# In the last lesson you chose what the model reads when a tool fails. Now you will choose what it reads
+# when a tool succeeds. So far, the whole result has gone to the model. But a long table, a chart or a PDF
+# is meant for a person, and the model needs only a short summary.
 #
 # After this lesson you will be able to:
 #
-# - give the model a summary, and your program the whole result;
-# - hand over a table, a chart or a PDF from a tool;
-# - say what `return_direct` does, and what it leaves to you.
+# - give the model a summary, and give your program the full result;
+# - return a chart or a PDF from a tool;
+# - make a tool's result the final answer, word for word.
 
 # %%
-import sqlite3
-from contextlib import closing
-from typing import Annotated, Literal
+from typing import Annotated
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
-from langchain_core.messages import ToolMessage
+from IPython.display import Image, display
+from langchain_core.messages import HumanMessage
 from langchain_core.messages.utils import count_tokens_approximately
 from langchain_core.tools import ToolException, tool
 from pydantic import Field
 
-from toolcourse import chat_model, check, hint, scripted_model, show
-from toolcourse.practice import shop_db
+from toolcourse import chat_model, check, hint, show, solved, try_it
+from toolcourse.practice.assistant import assistant_tools
+from toolcourse.practice.reports import category_chart, fetch_invoice, make_pdf, pdf_text
+from toolcourse.practice.reports import products_below, sales_in
 
 # %% [markdown]
-# This query adds up a month's sales for each product, largest first. Cancelled orders do not count.
+# ## The problem: a large result is expensive
+#
+# The shop's owner wants a monthly sales report. The ready-made function `sales_in` gives one row for each
+# product that was sold. What would it cost to send all those rows to a model?
+#
+# A model reads text in **tokens**, which are words or pieces of words. Providers charge for each token,
+# and a model can read only a limited number at once. LangChain can estimate the count for us.
 
 # %%
-SALES_SQL = """
-    SELECT sku, name AS product, category, SUM(quantity) AS units,
-           SUM(quantity * unit_price_cents) / 100.0 AS revenue_eur
-    FROM orders JOIN order_items ON order_id = orders.id JOIN products ON products.id = product_id
-    WHERE substr(placed_on, 1, 7) = ? AND status != 'cancelled'
-    GROUP BY products.id ORDER BY revenue_eur DESC, name
-"""
-
-
-def sales_in(month: str) -> list[dict]:
-    with closing(sqlite3.connect(shop_db())) as db:
-        db.row_factory = sqlite3.Row  # rows that know their column names
-        return [dict(row) for row in db.execute(SALES_SQL, [month])]
-
-
-sales_in("2026-03")[0]
+march = sales_in("2026-03")
+print(len(march), "rows, such as", march[0])
+print("About", count_tokens_approximately([str(march)]), "tokens")
 
 # %% [markdown]
-# A model reads text in **tokens**: words, or pieces of words. Hosted models charge by the token,
-# and every model has a **context window**, the most tokens that it can take at once. The course's
-# small model is set up with 4,096. Will one month fit? `tool_call` saves us typing out whole calls.
-
-# %%
-Month = Annotated[str, "The month as YYYY-MM, such as 2026-01"]
-
-
-@tool
-def all_sales(month: Month) -> dict:
-    """List a month's sales for every product."""
-    return {"rows": sales_in(month)}
-
-
-def tool_call(name: str, **args) -> dict:
-    return {"type": "tool_call", "name": name, "args": args, "id": "call_1"}
-
-
-everything = all_sales.invoke(tool_call("all_sales", month="2026-03"))
-print(f"About {count_tokens_approximately([everything]):,} tokens")
-
-# %% [markdown]
-# It will not, even before we add a question. The count is an estimate, at four characters to a
-# token; each model splits text its own way. A larger model has the room, but the rows stay in the
-# conversation, and are sent again with every later request.
+# That is thousands of tokens for one result. The result also stays in the conversation, so it is sent again
+# with every later question.
 #
 # ## A tool can return two things
 #
-# With `response_format="content_and_artifact"`, a tool returns a pair. The first part is the
-# **content**, which the model reads. The second is the **artifact**: any Python object, kept for
-# your program.
+# The solution is to split the result in two. The **content** is a short text for the model. The
+# **artifact** is any Python object, and it stays in your program.
 
 
 # %%
 @tool(response_format="content_and_artifact")
-def sales_summary(month: Month) -> tuple[str, list[dict]]:
-    """Report a month's total sales, and the product that earned most."""
+def sales_report(month: Annotated[str, "The month as YYYY-MM, such as 2026-01."]) -> tuple[str, dict]:
+    """Make a month's sales report, with a chart."""
     rows = sales_in(month)
     if not rows:
-        raise ToolException("Error: no records for that month. Give a month of 2026 as YYYY-MM.")
+        raise ToolException("Error: no sales were found. Give a month of 2026 as YYYY-MM.")
     total = sum(row["revenue_eur"] for row in rows)
-    return f"Sales in {month} were {total:.2f} euros. {rows[0]['product']} earned most.", rows
+    content = f"Sales were {total:.2f} euros. {rows[0]['product']} earned most. The user gets a chart."
+    return content, {"rows": rows, "chart": category_chart(rows)}
 
 
-sales_summary.handle_tool_error = True
-
-summary = sales_summary.invoke(tool_call("sales_summary", month="2026-03"))
-show(summary)
-print(f"About {count_tokens_approximately([summary])} tokens")
+sales_report.handle_tool_error = True
+sales_report.handle_validation_error = "Error: give the month as text, such as 2026-01."
 
 # %% [markdown]
-# That is over 99% fewer tokens, and every row is still there, in `summary.artifact`. Is the
-# content enough for a model to answer from?
+# The error handling is from the last lesson. Two things are new:
+#
+# 1. `response_format="content_and_artifact"` tells LangChain to expect two values.
+# 2. The function returns a pair: first the content, and then the artifact.
+#
+# There is only one artifact, so we use a dict to hold both the rows and the chart. The ready-made
+# `category_chart` returns **bytes**: the contents of an image file, held in memory.
+#
+# Let us run the tool with a whole tool call, so that we get a `ToolMessage`.
 
 # %%
-question = "What were our total sales in March 2026?"
-limit = ModelCallLimitMiddleware(run_limit=4)
-assistant = create_agent(chat_model(), [sales_summary], middleware=[limit])
-
-show(assistant.invoke({"messages": [question]}))
+call = {"type": "tool_call", "name": "sales_report", "args": {"month": "2026-03"}, "id": "call_1"}
+message = sales_report.invoke(call)
+print(message.content)
+print("About", count_tokens_approximately([message]), "tokens")
+print(len(message.artifact["rows"]), "rows are in the artifact")
 
 # %% [markdown]
-# In the recording it is: the answer has the right total, and repeats the content almost exactly.
+# The model now has about 99% less to read, and every row is still there, in `message.artifact`. You need the
+# whole tool call for this. With the arguments alone, `invoke` returns only the content.
 #
-# ## The artifact is not sent to the model
+# ## The model answers, and your program shows the chart
 #
-# You need not take the card's word for that. As in lesson 05, a `Script` keeps the requests that
-# were sent to its model. Here is the tool's message as it left your program.
+# LangChain does not display an artifact. That is your program's job. Here is one round by hand, as in lesson
+# 02: the model asks for the tool, we run it, and the model answers. At the end, we display each chart.
 
 # %%
-from toolcourse.models import Script
+model = chat_model().bind_tools([sales_report])
+messages = [HumanMessage("What were our sales in March 2026?")]
+reply = model.invoke(messages)
+results = [sales_report.invoke(call) for call in reply.tool_calls]
+messages += [reply, *results]
+if results:
+    messages.append(model.invoke(messages))
+show(messages)
 
-script = Script({"name": "sales_summary", "args": {"month": "2026-03"}}, "Here is the report.")
-result = create_agent(script.model(), [sales_summary]).invoke({"messages": [question]})
-
-print("Sent:", script.requests[-1]["messages"][-1])
-print("Kept:", len(result["messages"][-2].artifact), "rows")
+for result in results:
+    if result.artifact is not None:  # after an error, there is no artifact
+        display(Image(result.artifact["chart"], alt="A bar chart of sales by category"))
 
 # %% [markdown]
-# So the model cannot say which product came second. Whatever it needs for its answer must be in
-# the content. Never return just "Report ready" and expect it to know the figures.
-
-# %% [markdown] exercise="low_stock" level="core" minutes=4
-# The buyer wants a list of what to reorder, and this tool sends the whole list to the model. Change
-# it so that:
+# The owner gets an answer and a chart. Now suppose that the owner asks which category sold least. You can
+# see it in the chart. Could the model answer?
 #
-# - the artifact is `rows`, even when that list is empty;
-# - the content, in under 200 characters, gives two numbers in digits: how many products were found,
-#   and how many of them are sold out (their `"stock"` is 0).
+# It could only guess, because **the model never sees the artifact**. In the recording, it has already made
+# one wrong guess: it says that the chart shows products, but the chart shows categories. Put every fact that
+# the model needs into the content.
+
+# %% [markdown] exercise="reorder_list" level="core" minutes=6
+# The shop's buyer wants to know which products are running low. This tool sends the whole list to the
+# model. Change it so that:
+#
+# 1. the content is a sentence of exactly this form: `Found 18 products. The user gets the list.`
+# 2. the artifact is `rows`.
+#
+# In the sentence, the number is the number of rows. For example, `{"below": 5}` finds 18 products.
 
 # %% [markdown] tags=["hint"]
-# Two things change: the decorator, and what the function returns.
+# Two lines change: the decorator, and the `return`. Compare them with those of `sales_report`.
 
 # %% [markdown] tags=["hint"]
-# Pass `response_format="content_and_artifact"` to `@tool`, and return a sentence and the rows, with
-# a comma between them. `len(rows)` is one of the two numbers.
+# Give `@tool` a `response_format`. Return the sentence and the rows, with a comma between them. `len(rows)`
+# counts the rows.
 
 # %% [markdown] tags=["hint"]
-# Change the decorator, then fill in the gaps.
+# Use these as the first and last lines of the tool, and fill in the gaps.
 #
 # ```python
-# sold_out = len([row for row in rows if ____])
-# return f"Found {len(rows)} products, of which {sold_out} are sold out.", ____
+# @tool(response_format="____")
+#
+#     return f"Found {____} products. The user gets the list.", ____
 # ```
 
+
 # %% tags=["starter"]
-LOW_STOCK_SQL = "SELECT name, stock FROM products WHERE stock < ? ORDER BY stock, name"
-StockLevel = Annotated[int, Field(le=100_000, description="Find products with fewer in stock")]
-
-
-@tool
-def low_stock(below: StockLevel):
-    """Find the products that are running low."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = [{"product": name, "stock": n} for name, n in db.execute(LOW_STOCK_SQL, [below])]
-    return {"rows": rows}
+@tool  # change this line
+def reorder_list(below: Annotated[int, Field(ge=0, le=1000, description="A stock level, 0 to 1000.")]):
+    """List the products whose stock is below a given level."""
+    rows = products_below(below)
+    return {"rows": rows}  # and this one
 
 
 # %% tags=["solution"]
-LOW_STOCK_SQL = "SELECT name, stock FROM products WHERE stock < ? ORDER BY stock, name"
-StockLevel = Annotated[int, Field(le=100_000, description="Find products with fewer in stock")]
-
-
 @tool(response_format="content_and_artifact")
-def low_stock(below: StockLevel):
-    """Find the products that are running low."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = [{"product": name, "stock": n} for name, n in db.execute(LOW_STOCK_SQL, [below])]
-    sold_out = sum(row["stock"] == 0 for row in rows)
-    return f"Products with stock below {below}: {len(rows)}. Of those, sold out: {sold_out}.", rows
+def reorder_list(below: Annotated[int, Field(ge=0, le=1000, description="A stock level, 0 to 1000.")]):
+    """List the products whose stock is below a given level."""
+    rows = products_below(below)
+    return f"Found {len(rows)} products. The user gets the list.", rows
 
 
 # %% [markdown] tags=["explanation"]
-# The content stays one line however long the list grows, and Python does the
-# counting. The usual wrong turn is to return the pair and forget `response_format`. Nothing
-# complains: the whole pair goes to the model as text.
+# However long the list grows, the model reads one line, and Python does the counting. Both changes are
+# needed. If you return a pair without `response_format`, there is no error: the whole pair is sent to the
+# model as text.
 
 # %% [markdown]
-# ## Only a whole tool call brings the artifact back
+# Now give your tool to a model. The tool's result shows the content and the artifact separately.
+
+# %% tags=["try"]
+try_it([reorder_list], "How many products have a stock below 5?")
+
+# %% [markdown]
+# ## A document can be an artifact too
 #
-# The function returns a pair. What do you expect from `invoke` with the arguments alone?
+# A PDF is bytes, just like a chart. When a tool returns the bytes, your program can decide what to do with
+# them: offer a download, attach them to an email, or save them. We have two ready-made functions for
+# invoices. `fetch_invoice` finds an order's details, and `make_pdf` turns them into a PDF.
 
 # %%
-sales_summary.invoke({"month": "2026-03"})
+example = fetch_invoice(1001)
+print(list(example))
+print(make_pdf(example)[:8])
 
 # %% [markdown]
-# Only the content. The artifact travels on a tool message, and you get a message only for a whole
-# tool call. Even then it may be missing: a tool that raises never reaches its `return`.
+# The first line shows the keys of the dict. The second shows the first bytes of the PDF.
+#
+# One rule matters for the next exercise. A tool with an artifact must always return a pair, so returning a
+# single `"Error: ..."` sentence would crash it. Raise `ToolException` for a failure, as `sales_report` does.
+
+# %% [markdown] exercise="order_invoice" level="core" minutes=10
+# Finish the invoice tool:
+#
+# 1. The artifact is the PDF.
+# 2. The content has exactly this form: `The user gets the invoice. The total is 82.80 euros.`
+# 3. For an unknown or cancelled order, `fetch_invoice` returns `None`. Then raise a `ToolException` whose
+#    message starts with `Error`, and make sure that it is handled.
+#
+# The sentence above is the result for order 1001. To write a number with two decimals, use `f"{total:.2f}"`.
+
+# %% [markdown] tags=["hint"]
+# The tool has the same shape as `sales_report`: a decorator with an option, a test for failure, a pair to
+# return, and a handler.
+
+# %% [markdown] tags=["hint"]
+# Test `if invoice is None:` first. The total is `invoice["total_eur"]`, and the PDF is `make_pdf(invoice)`.
+# Set `handle_tool_error` below the function.
+
+# %% [markdown] tags=["hint"]
+# Add `response_format` to the decorator, and fill in the gaps.
+#
+# ```python
+#     if invoice is None:
+#         raise ToolException("Error: ____")
+#     total = invoice["____"]
+#     return f"The user gets the invoice. The total is {total:.2f} euros.", ____
+#
+# order_invoice.____ = True
+# ```
+
+
+# %% tags=["starter"]
+@tool
+def order_invoice(order_id: Annotated[int, Field(ge=1, le=999_999, description="The order's number.")]):
+    """Make the PDF invoice for an order."""
+    invoice = fetch_invoice(order_id)
+    ...  # your code here
+
+
+# %% tags=["solution"]
+@tool(response_format="content_and_artifact")
+def order_invoice(order_id: Annotated[int, Field(ge=1, le=999_999, description="The order's number.")]):
+    """Make the PDF invoice for an order."""
+    invoice = fetch_invoice(order_id)
+    if invoice is None:
+        raise ToolException("Error: that order is unknown or cancelled. Ask the user to check the number.")
+    total = invoice["total_eur"]
+    return f"The user gets the invoice. The total is {total:.2f} euros.", make_pdf(invoice)
+
+
+order_invoice.handle_tool_error = True
+
+# %% [markdown] tags=["explanation"]
+# The content and the PDF take their total from the same dict, so they cannot disagree. The customer's name
+# is only in the PDF, so it is never sent to the model's provider. As written, the tool makes anyone's
+# invoice. Lesson 11 shows how to check who is asking.
+
+# %% [markdown]
+# First a model uses your tool. Then we call it ourselves, and print the text inside your PDF. To open the
+# PDF itself, save it with `Path("invoice.pdf").write_bytes(pdf)`, using `Path` from `pathlib`.
+
+# %% tags=["try"]
+if solved("order_invoice"):
+    try_it([order_invoice], "Please make the invoice for order 1001. What is the total?")
+    invoice_call = {"type": "tool_call", "name": "order_invoice", "args": {"order_id": 1001}, "id": "1"}
+    pdf = order_invoice.invoke(invoice_call).artifact
+    print(pdf_text(pdf))
+
+# %% [markdown]
+# ## The assistant can now give an exact answer
+#
+# Normally the model reads a tool's result, and then answers in its own words. But some texts, such as the
+# terms of a guarantee, must reach the customer unchanged. `return_direct=True` marks a tool's result as the
+# final answer. Let us give the assistant such a tool. Who do you think will speak last?
+
 
 # %%
-failed = sales_summary.invoke(tool_call("sales_summary", month="March"))
+@tool(return_direct=True)
+def guarantee_terms() -> str:
+    """Give the exact terms of the shop's guarantee."""
+    return "We repair or replace any faulty product for 2 years after delivery. Keep your invoice."
 
-print(failed.content)
-print("status:", failed.status, "| artifact:", failed.artifact)
 
-# %% [markdown] exercise="collect_artifacts" level="core" minutes=3
-# This plain function should run a list of whole tool calls on one tool, once each, and return a
-# dict from each call's id to its artifact. Repair it. Leave out a call that gives no artifact, such
-# as a handled error. An empty list is still an artifact, so keep it.
+tools = assistant_tools(after_lesson=5) + [guarantee_terms]
+try_it(tools, "What are the terms of your guarantee?")
+
+# %% [markdown]
+# In the recording, the conversation ends with the tool's result. The model is not asked again, so it cannot
+# change the words, and you save one request.
+#
+# `return_direct` does not stop anything by itself. It is a request to the code that runs the conversation.
+# `try_it` and LangChain's agents follow it, and so will the loop that you write in lesson 08.
+#
+# Use it only for a tool that finishes the job, because the model gets no further step. In `try_it` and in
+# LangChain's agents, even an error from such a tool ends the conversation. So check the message's `status`
+# before you show it to a customer.
+
+# %% [markdown] exercise="collect_artifacts" level="stretch" minutes=8
+# An application needs all the artifacts from a model's calls. Fix this plain function. It must run each
+# tool call once, and return a dict from the call's `"id"` to its artifact. Leave out any call that has no
+# artifact. An empty list is still an artifact, so keep it.
+#
+# For example, one call with the id `"a"`, whose artifact is `[1, 2]`, gives `{"a": [1, 2]}`.
 
 # %% [markdown] tags=["hint"]
-# What does `invoke` give back for `call["args"]`, and what for `call`?
+# What does `invoke` return for `call["args"]`, and what does it return for the whole `call`?
 
 # %% [markdown] tags=["hint"]
-# Invoke with the whole call, and read `.artifact` on the message. It is `None` when there is no
+# Pass the whole call to `invoke`, and read `.artifact` on the message. It is `None` when there is no
 # artifact.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in the loop.
+# Use this inside the loop, and fill in the gaps.
 #
 # ```python
 # message = a_tool.invoke(____)
@@ -244,340 +325,20 @@ def collect_artifacts(a_tool, calls: list[dict]) -> dict:
 
 
 # %% [markdown] tags=["explanation"]
-# `is not None` covers both a handled error and a tool that never makes an
-# artifact. The usual wrong turn is `if message.artifact:`, which also drops an empty list, so that
-# "nothing to reorder" looks like a failure.
-
-# %% [markdown]
-# ## An artifact can hold a table and a chart
-#
-# This function draws a chart with matplotlib and returns it as `bytes`: the contents of a PNG file,
-# held in memory. It uses `Figure` rather than the better-known `pyplot`, which shares one current
-# figure across the program. Tools run side by side in threads, and could draw on each other's.
-
-# %%
-import logging
-from collections import Counter
-from io import BytesIO
-
-logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # hides a first-run notice
-from matplotlib.figure import Figure
-
-
-def category_chart(rows: list[dict], title: str) -> bytes:
-    revenue = Counter()
-    for row in rows:
-        revenue[row["category"]] += row["revenue_eur"]
-    figure = Figure(figsize=(5, 2.4), layout="constrained")
-    axes = figure.subplots(subplot_kw={"title": title, "xlabel": "Revenue in euros"})
-    axes.barh(*zip(*reversed(revenue.most_common()), strict=True))
-    png = BytesIO()
-    figure.savefig(png, format="png")
-    return png.getvalue()
-
-
-# %% [markdown]
-# There is only one artifact, so put several things in a dict. The content says what is attached,
-# since the model has no other way to know.
-
-
-# %%
-@tool(response_format="content_and_artifact")
-def sales_report(month: Month) -> tuple[str, dict]:
-    """Make a month's sales report, with a table of products and a chart of categories."""
-    rows = sales_in(month)
-    if not rows:
-        raise ToolException("Error: no records for that month. Give a month of 2026 as YYYY-MM.")
-    total = sum(row["revenue_eur"] for row in rows)
-    content = f"Sales in {month} were {total:.2f} euros. A table and a chart are attached."
-    return content, {"rows": rows, "png": category_chart(rows, f"Sales in {month}")}
-
-
-sales_report.handle_tool_error = True
-
-report = sales_report.invoke(tool_call("sales_report", month="2026-03"))
-show(report)
-
-# %% [markdown]
-# Nothing displays an artifact for you. That is your program's job, and here the program is a
-# notebook, which shows the top five rows. The table is HTML, so each value goes through `escape`.
-
-# %%
-from html import escape
-
-from IPython.display import HTML, Image, display
-
-
-def html_table(rows: list[dict]) -> str:
-    lines = [rows[0].keys(), *(row.values() for row in rows)] if rows else []
-    cells = ["".join(f"<td>{escape(str(value))}</td>" for value in line) for line in lines]
-    return "<table>" + "".join(f"<tr>{line}</tr>" for line in cells) + "</table>"
-
-
-display(HTML(html_table(report.artifact["rows"][:5])))
-display(Image(report.artifact["png"], alt="A bar chart of March's revenue by category"))
-
-# %% [markdown]
-# Text from a database must stay text. Unescaped, the `<and>` in this product's description would
-# be read as a tag and vanish, and a `<script>` could run in your web page.
-
-# %%
-print(html_table([{"description": "Five teas <and> a spoon, boxed & wrapped."}]))
-
-# %% [markdown]
-# ## A document is bytes too
-#
-# The library fpdf2 writes PDFs. Its built-in fonts hold only Latin-1, a small set of western
-# European characters. See what that does to a price.
-
-# %%
-from fpdf import FPDF
-from fpdf.errors import FPDFUnicodeEncodingException
-
-page = FPDF()
-page.add_page()
-page.set_font("Helvetica")
-try:
-    page.cell(text="€12.50")
-except FPDFUnicodeEncodingException as error:
-    print(error)
-
-# %% [markdown]
-# A customer called Łucja would crash it too. So `make_pdf` loads DejaVu Sans, a font that comes
-# with matplotlib and covers the European alphabets. We read the result back with pypdf.
-
-# %%
-from pathlib import Path
-
-from matplotlib import get_data_path
-from pypdf import PdfReader
-
-
-def make_pdf(headings: list[str], table: list[list]) -> bytes:
-    pdf = FPDF()
-    pdf.add_page()
-    pdf.add_font("DejaVu", fname=Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
-    pdf.set_font("DejaVu", size=12)
-    pdf.write(h=8, text="\n".join(headings) + "\n\n")
-    with pdf.table(first_row_as_headings=False) as grid:  # headings would need a bold font
-        for row in table:
-            grid.row([str(value) for value in row])
-    return bytes(pdf.output())
-
-
-quote = make_pdf(["Quotation", "For Łucja"], [["Product", "Price"], ["Glass Teapot", "€24.00"]])
-print(PdfReader(BytesIO(quote)).pages[0].extract_text())
-
-# %% [markdown]
-# No file was written. A tool that returns bytes leaves your program to choose between a download,
-# an email and the disk, and gives the model no say in a file's path. To open this one, save it
-# with `Path("quote.pdf").write_bytes(quote)`.
-
-# %% [markdown] exercise="invoice_pdf" level="core" minutes=8
-# Finish the invoice tool. The queries are written, and `make_pdf` is yours to use. Give all money
-# in euros with two decimals, such as `82.80`.
-#
-# - The artifact is a PDF, as bytes. It shows the order's number, the customer's name (even
-#   Łucja's), each product with its quantity and amount (quantity × price), and the total.
-# - The content gives the order's number and the total, in under 200 characters.
-# - An unknown order, or one whose status is `"cancelled"`, gets a handled `ToolException` whose
-#   text starts with `Error`.
-#
-# To see your invoice, save `invoice_pdf.invoke(tool_call("invoice_pdf", order_id=1001)).artifact`.
-
-# %% [markdown] tags=["hint"]
-# Deal with the two errors first. Then build the table as a list of rows, as for `quote`.
-
-# %% [markdown] tags=["hint"]
-# As with `sales_report`, you need `response_format`, `raise ToolException(...)` and
-# `handle_tool_error`. `f"{cents / 100:.2f}"` writes cents as euros.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps. Change the decorator and set `handle_tool_error` too.
-#
-# ```python
-# if order is None or order[1] == "cancelled":
-#     raise ToolException("Error: ____")
-# lines = [[product, n, f"{____:.2f}"] for product, n, cents in items]
-# total = f"{sum(____ for product, n, cents in items) / 100:.2f}"
-# pdf = make_pdf([f"Invoice {order_id}", order[0]], [*lines, ["Total", "", total]])
-# return f"____", pdf
-# ```
-
-# %% tags=["starter"]
-ORDER_SQL = """SELECT name, status FROM orders JOIN customers ON customers.id = customer_id
-               WHERE orders.id = ?"""
-ITEMS_SQL = """SELECT name, quantity, unit_price_cents FROM order_items
-               JOIN products ON products.id = product_id WHERE order_id = ? ORDER BY name"""
-
-
-@tool
-def invoice_pdf(order_id: Annotated[int, Field(ge=1, le=999_999, description="The order number")]):
-    """Make the PDF invoice for an order."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        order = db.execute(ORDER_SQL, [order_id]).fetchone()  # (customer, status), or None
-        items = db.execute(ITEMS_SQL, [order_id]).fetchall()  # [(product, quantity, cents), ...]
-    ...
-
-
-# %% tags=["solution"]
-ORDER_SQL = """SELECT name, status FROM orders JOIN customers ON customers.id = customer_id
-               WHERE orders.id = ?"""
-ITEMS_SQL = """SELECT name, quantity, unit_price_cents FROM order_items
-               JOIN products ON products.id = product_id WHERE order_id = ? ORDER BY name"""
-
-
-@tool(response_format="content_and_artifact")
-def invoice_pdf(order_id: Annotated[int, Field(ge=1, le=999_999, description="The order number")]):
-    """Make the PDF invoice for an order."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        order = db.execute(ORDER_SQL, [order_id]).fetchone()
-        items = db.execute(ITEMS_SQL, [order_id]).fetchall()
-    if order is None:
-        raise ToolException(f"Error: there is no order {order_id}. Ask for the number again.")
-    customer, status = order
-    if status == "cancelled":
-        raise ToolException(f"Error: order {order_id} was cancelled, so it has no invoice.")
-
-    lines = [[product, n, f"€{n * cents / 100:.2f}"] for product, n, cents in items]
-    total = f"€{sum(n * cents for _, n, cents in items) / 100:.2f}"
-    pdf = make_pdf(
-        [f"Invoice for order {order_id}", f"Customer: {customer}"],
-        [["Product", "Quantity", "Amount"], *lines, ["Total", "", total]],
-    )
-    return f"The invoice for order {order_id} is attached. Its total is {total}.", pdf
-
-
-invoice_pdf.handle_tool_error = True
-
-# %% [markdown] tags=["explanation"]
-# One `total`, added up in whole cents, goes to both the PDF and the model, so they
-# cannot disagree. The usual wrong turn is `return "Error: ..."`: this kind of tool must return a
-# pair, so that raises a `ValueError`. As written, anyone can ask for anyone's invoice; lesson 11
-# shows how to check who is asking.
-
-# %% [markdown]
-# ## `return_direct` asks the loop to stop
-#
-# After a tool runs, the model normally retells the result in its own words. Some results, such as
-# the terms of a guarantee, must reach the customer word for word. `return_direct=True` marks a
-# tool's result as the final answer.
-
-
-# %%
-@tool(return_direct=True)
-def guarantee(kind: Annotated[Literal["cookware", "linen"], "The kind of product"]) -> str:
-    """Give the exact terms of the shop's guarantee."""
-    years = {"cookware": 10, "linen": 2}[kind]
-    return f"We guarantee {kind} for {years} years from delivery, fair wear and tear excepted."
-
-
-def ask_with(*replies) -> list:
-    agent = create_agent(scripted_model(*replies), [guarantee, sales_summary])
-    return agent.invoke({"messages": ["Are your pans guaranteed?"]})["messages"]
-
-
-good_call = {"name": "guarantee", "args": {"kind": "cookware"}}
-show(ask_with(good_call, "Yes, for life!"))
-
-# %% [markdown]
-# The conversation ends on the tool message. The model was not asked again, which saves a request,
-# and its scripted "Yes, for life!" was never used.
-#
-# The tool itself stops nothing. `return_direct` is only a flag for the loop to read, as yours will
-# in lesson 08. `create_agent` stops when **every** tool called in a reply has it, so one ordinary
-# tool in the same reply gives the model the last word. A message's `text` is its content, as a
-# string.
-
-# %%
-sales_call = {"name": "sales_summary", "args": {"month": "2026-03"}}
-
-print(guarantee.return_direct, sales_summary.return_direct)
-print(ask_with([good_call, sales_call], "Yes, for life!")[-1].text)
-
-# %% [markdown]
-# ## Errors are returned directly too
-#
-# This scripted model sends a wrong argument, and has the corrected call ready as its next reply.
-# Does it get its second try?
-
-# %%
-bad_call = {"name": "guarantee", "args": {"kind": "pans"}}
-last = ask_with(bad_call, good_call)[-1]
-
-print(type(last).__name__, "with status", last.status)
-print(last.text)
-
-# %% [markdown]
-# No. An error written for a model has become the final answer. Check `status` before you show a
-# direct result, and keep the flag for tools that finish the job: the model cannot follow one with
-# another step.
-
-# %% [markdown] exercise="customer_reply" level="stretch" minutes=6
-# `customer_reply` takes a finished conversation and returns the text to show the customer. It is
-# right when the model spoke last. Extend it for a conversation that ends in one or more tool
-# messages, as it does when a model makes several direct calls in one reply:
-#
-# - return the text of all those closing tool messages, in order, joined with `"\n"`;
-# - but if any of them has the status `"error"`, return `SORRY` alone.
-#
-# Results of earlier replies do not count. `isinstance(message, ToolMessage)` tells you the kind.
-
-# %% [markdown] tags=["hint"]
-# First gather the tool messages at the end of the list. There may be none.
-
-# %% [markdown] tags=["hint"]
-# Loop over `reversed(messages)`, and `break` at the first that is not a `ToolMessage`. Then look at
-# the `status` of each one that you gathered.
-
-# %% [markdown] tags=["hint"]
-# Start like this, then deal with no results, an error, and the rest.
-#
-# ```python
-# results = []
-# for message in reversed(messages):
-#     if not isinstance(message, ToolMessage):
-#         break
-#     results.insert(0, message)
-# ```
-
-# %% tags=["starter"]
-SORRY = "Sorry, I could not look that up."
-
-
-def customer_reply(messages: list) -> str:
-    return messages[-1].text
-
-
-# %% tags=["solution"]
-SORRY = "Sorry, I could not look that up."
-
-
-def customer_reply(messages: list) -> str:
-    closing_results = []
-    for message in reversed(messages):
-        if not isinstance(message, ToolMessage):
-            break
-        closing_results.insert(0, message)
-    if not closing_results:
-        return messages[-1].text
-    if any(message.status == "error" for message in closing_results):
-        return SORRY
-    return "\n".join(message.text for message in closing_results)
-
-
-# %% [markdown] tags=["explanation"]
-# Walking back from the end stops at the model's last reply, so an error that it
-# has already corrected does no harm. The usual wrong turn is to look only at `messages[-1]`, which
-# loses every other result of that reply, and misses their errors.
+# `is not None` leaves out a handled error, and also a tool that makes no artifact. The shorter
+# `if message.artifact:` would drop an empty list too, so "nothing to reorder" would look like a failure.
 
 # %% [markdown]
 # ## Key points
 #
-# - With `response_format="content_and_artifact"`, a tool returns a pair: content for the model, and
-#   an artifact for your program. The artifact is not sent, so it costs no tokens.
-# - Put every fact that the model needs in the content.
-# - Invoke with the whole tool call, or the artifact is lost. After a handled error it is `None`.
-# - Return charts and documents as bytes, and escape text that goes into HTML.
-# - `return_direct` is a flag that the loop must honour. Errors come back directly too, so check
-#   `status`.
+# - With `response_format="content_and_artifact"`, a tool returns a pair: content for the model, and an
+#   artifact for your program.
+# - The artifact costs no tokens, because the model never sees it. Put the facts that it needs in the content.
+# - To get the artifact, pass a whole tool call to `invoke`, and read `.artifact` on the message.
+# - `return_direct=True` marks a tool's result as the final answer.
+#
+# To learn more, read about tool messages in LangChain's guide to
+# [messages](https://docs.langchain.com/oss/python/langchain/messages).
+#
+# In the next lesson, a model calls several tools at once, and you take your tools out of this course and
+# into a script of your own.

@@ -1,14 +1,15 @@
 # %% [markdown] needs="04"
 # # Error handling
 #
-# The shop's owner follows the share prices of its suppliers, so you have written a tool that asks
-# a price service. It works until the model guesses a symbol.
+# In the last lesson your tools called web services. Sooner or later, a call will fail: the model sends
+# a wrong value, or the service is down. In this lesson you make tools that report a failure to the
+# model, so that it can correct its own mistake or explain the problem to the user.
 #
 # After this lesson you will be able to:
 #
-# - report a failure so that a model can act on it and your code can detect it;
-# - say what each of a tool's two error handlers misses;
-# - keep a service's secrets out of the conversation.
+# - keep a conversation going when a tool fails;
+# - write an error message that tells the model what to do next;
+# - keep passwords and other private details out of your error messages.
 
 # %%
 import io
@@ -16,149 +17,114 @@ import logging
 from typing import Annotated
 
 import httpx
-from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
-from langchain_core.tools import BaseTool, ToolException, tool
-from pydantic import BaseModel, Field, ValidationError
+from langchain_core.tools import ToolException, tool
+from pydantic import Field, ValidationError
 
-from toolcourse import chat_model, check, hint, scripted_model, show
-from toolcourse.models import Script
-from toolcourse.practice import service_url
-
-STOCKS, REPOS, CRM = service_url("stocks"), service_url("repos"), service_url("crm")
+from toolcourse import check, hint, try_it
+from toolcourse.practice import fail_next, service_url
+from toolcourse.practice.assistant import assistant_tools
 
 # %% [markdown]
-# The scripted model below asks for a symbol that does not exist, so the service answers 404 and
-# `raise_for_status` raises. The model has an apology ready. Will it get to make it?
-
+# ## The problem: one exception ends the conversation
+#
+# The shop's owner follows the share prices of four fictional suppliers. On a stock market, each company has
+# a short code, called its **symbol**. The owner asks about a company by its name, so the model has to
+# guess the symbol.
 
 # %%
+PRICES = {"KETL": 41.20, "LEAF": 8.75, "BEAN": 126.40, "CLAY": 19.05}
+
+
 @tool
-def quote(symbol: Annotated[str, "The supplier's share symbol"]) -> dict:
-    """Look up a supplier's share price."""
-    response = httpx.get(f"{STOCKS}/quote", params={"symbol": symbol}, timeout=1)
-    return response.raise_for_status().json()
+def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
+    """Look up the share price of one of the shop's suppliers."""
+    return {"price_eur": PRICES[symbol]}
 
 
 question = "What is the share price of Kettleworks?"
-guesser = scripted_model({"name": "quote", "args": {"symbol": "KETTLE"}}, "Sorry, no price.")
-try:
-    show(create_agent(guesser, tools=[quote]).invoke({"messages": [question]}))
-except httpx.HTTPStatusError as error:
-    print("The run ended with", type(error).__name__, error.response.status_code)
+system = (
+    "You are a shop's assistant. If a tool call fails, make the next call yourself; do not ask the "
+    "user to. When you have the result, answer in one sentence."
+)
+try_it([stock_price], question, system=system)
 
 # %% [markdown]
-# The exception went straight through the agent. The model was never told, and the owner got no
-# answer.
+# In the recording, the model's guess is close, but wrong. Python raises a `KeyError`, and everything
+# stops. The model never learns what went wrong, and the owner gets no answer.
 #
-# ## A returned error counts as a success
+# ## The fix: raise `ToolException`, and turn on its handler
 #
-# So far we have returned a sentence that starts with `Error`. But a tool message also has a
-# **status**, `"success"` or `"error"`, which your code can use to count failures or to stop. This
-# helper sends a whole tool call and prints the status beside the content.
+# Here is the same tool with two additions. We ask the same model the same question.
 
 
 # %%
-def attempt(a_tool: BaseTool, **args) -> None:
-    try:
-        message = a_tool.invoke({"type": "tool_call", "name": a_tool.name, "args": args, "id": "1"})
-        print(f"{message.status:8}{message.content}")
-    except Exception as error:
-        print(f"RAISED  {type(error).__name__}")
-
-
 @tool
-def opening_hours(day: Annotated[str, "A day of the week, such as Monday"]) -> str:
-    """Look up when the tea room is open."""
-    return "Error: the calendar is unavailable."
+def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
+    """Look up the share price of one of the shop's suppliers."""
+    if symbol not in PRICES:
+        raise ToolException(f"Error: unknown symbol. Call again with one of: {', '.join(PRICES)}.")
+    return {"price_eur": PRICES[symbol]}
 
 
-attempt(opening_hours, day="Monday")
+stock_price.handle_tool_error = True
+
+try_it([stock_price], question, system=system)
 
 # %% [markdown]
-# ## `ToolException` needs a handler
+# In the recording, the model makes the same wrong guess. But this time it reads the error, finds
+# `KETL` in the list, and calls the tool again. **The model has corrected its own mistake**, and the
+# owner gets the price.
 #
-# `ToolException` is LangChain's exception for a failure that you expect. A **handler** turns an
-# exception into a tool message, and a tool has none until you set `handle_tool_error`.
-
-# %%
-PACKET_EUR = {"assam": 6.00, "sencha": 9.50}
-
-
-@tool
-def price_per_cup(
-    tea: Annotated[str, "The tea's name, in small letters"],
-    cups: Annotated[int, "How many cups the packet makes"],
-) -> dict:
-    """Work out what one cup of tea costs."""
-    if tea not in PACKET_EUR:
-        raise ToolException("Error: we sell only assam and sencha.")
-    return {"eur_per_cup": round(PACKET_EUR[tea] / cups, 2)}
-
-
-attempt(price_per_cup, tea="mint", cups=40)
-
-# %% [markdown]
-# A handler is a fixed text, a function of the exception, or `True`, which sends the exception's own
-# text and is the usual choice.
-
-# %%
-for handler in ["Error: no price.", lambda error: f"{error} Ask which.", True]:
-    price_per_cup.handle_tool_error = handler
-    attempt(price_per_cup, tea="mint", cups=40)
-
-# %% [markdown]
-# A failure needs both halves: the `ToolException` and the handler. Set the handler after the
-# definition, as here, or pass it to `StructuredTool.from_function`. The decorator refuses it.
-
-# %%
-try:
-    tool(handle_tool_error=True)
-except TypeError as error:
-    print(error)
-
-# %% [markdown]
-# ## The model gets the text, not the status
+# These are the two additions:
 #
-# A `Script` is a scripted model's replies, with a record of the requests that `ChatOpenAI` sent to
-# it. Here is what went out for that failure.
+# 1. **`raise ToolException("...")`** stops the function. `ToolException` is LangChain's exception for a
+#    failure that you expected. You write its message for the model to read.
+# 2. **`handle_tool_error = True`** turns on the tool's **error handler**. The handler catches the
+#    `ToolException`, and makes its message the result of the call. This line goes below the function,
+#    because `@tool` has no option for it.
+#
+# You need both. Without the handler, a `ToolException` ends the conversation, just as the `KeyError` did.
+#
+# In earlier lessons we simply *returned* a sentence that started with `Error`. Why is raising better?
+# Let us run one tool call by hand, and look at the `ToolMessage` that comes back.
 
 # %%
-script = Script({"name": "price_per_cup", "args": {"tea": "mint", "cups": 40}}, "Sorry.")
-create_agent(script.model(), tools=[price_per_cup]).invoke({"messages": ["Price of mint?"]})
-
-script.requests[-1]["messages"][-1]
+call = {"type": "tool_call", "name": "stock_price", "args": {"symbol": "TEA"}, "id": "call_1"}
+message = stock_price.invoke(call)
+print("status: ", message.status)
+print("content:", message.content)
 
 # %% [markdown]
-# There is no status: OpenAI's format has no place for one. So the text must say that the call
-# failed, and in this course it starts with `Error`. It should also say **what went wrong** and
-# **what to do next**.
+# The message's **status** is `"error"`. A sentence that a function returns always has the status
+# `"success"`, whatever it says. So raising lets your own program notice failures, and count them.
 #
-# | The failure | The model should | For example |
-# |---|---|---|
-# | A wrong argument | correct it | `Error: unknown size 'XL'. The sizes are S, M and L.` |
-# | A passing fault | try later | `Error: the calendar did not reply. Try again later.` |
-# | A refusal | stop | `Error: this order is locked. Do not retry; tell the user.` |
+# We still start the text with `Error`, because not every provider shows the status to the model.
+# LangChain sends it to Anthropic's models, but OpenAI's message format has no place for it.
 
-# %% [markdown] exercise="delivery_days" level="core" minutes=3
-# For a country that is not in `DAYS_TO`, this tool reports a success that says `Failed.` Repair
-# it. Such a call must give a tool message with the status `"error"`, whose text starts with
-# `Error`, repeats the code that was sent and lists the codes that we deliver to. Leave the result
-# for other countries as it is.
+# %% [markdown] exercise="delivery_days" level="core" minutes=6
+# The shop delivers to four countries. For any other country, this tool crashes with a `KeyError`.
+#
+# 1. If the country is not in `DAYS_TO`, raise a `ToolException` with this message:
+#    `Error: we deliver only to DE, FR, IE, PT.`
+# 2. Turn on the tool's error handler.
+#
+# For example, `{"country": "FR"}` still gives `{"working_days": 3}`, and `{"country": "JP"}` gives the
+# error message.
 
 # %% [markdown] tags=["hint"]
-# Three things must change: how the failure leaves the function, what it says, and what the tool
-# does with it.
+# Make the same two additions that fixed `stock_price`: one inside the function, and one below it.
 
 # %% [markdown] tags=["hint"]
-# Raise `ToolException` with the text, and set the tool's `handle_tool_error` below the function.
-# `", ".join(DAYS_TO)` lists the codes.
+# Test `if country not in DAYS_TO:` and use `raise`, not `return`. Below the function, set the tool's
+# `handle_tool_error`.
 
 # %% [markdown] tags=["hint"]
-# Replace the first `return` with the first line, and end the cell with the second.
+# The first two lines go inside the function. The last line goes below it, with no indentation.
 #
 # ```python
-# raise ToolException(f"Error: {____} is not among our countries: {____}.")
+#     if country not in ____:
+#         raise ____("Error: we deliver only to DE, FR, IE, PT.")
+#
 # delivery_days.____ = True
 # ```
 
@@ -167,451 +133,354 @@ DAYS_TO = {"DE": 2, "FR": 3, "IE": 5, "PT": 4}
 
 
 @tool
-def delivery_days(country: Annotated[str, "A country code in capitals, such as FR"]) -> dict:
-    """Look up how many working days delivery to a country takes."""
-    if country not in DAYS_TO:
-        return "Failed."
+def delivery_days(country: Annotated[str, "A country code in capitals, such as FR."]) -> dict:
+    """Look up how many working days a parcel takes to reach a country."""
+    ...  # your code here
     return {"working_days": DAYS_TO[country]}
 
+
+# turn on the handler here
 
 # %% tags=["solution"]
 DAYS_TO = {"DE": 2, "FR": 3, "IE": 5, "PT": 4}
 
 
 @tool
-def delivery_days(country: Annotated[str, "A country code in capitals, such as FR"]) -> dict:
-    """Look up how many working days delivery to a country takes."""
+def delivery_days(country: Annotated[str, "A country code in capitals, such as FR."]) -> dict:
+    """Look up how many working days a parcel takes to reach a country."""
     if country not in DAYS_TO:
-        raise ToolException(f"Error: {country!r} is not among our countries: {', '.join(DAYS_TO)}.")
+        raise ToolException(f"Error: we deliver only to {', '.join(DAYS_TO)}.")
     return {"working_days": DAYS_TO[country]}
 
 
 delivery_days.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# With the list, a model can change `France` to `FR`, or tell a customer in Japan
-# no. The usual wrong turn is to set the handler in another cell: running `@tool` again makes a new
-# tool, without it.
+# The worked solution builds the list with `', '.join(DAYS_TO)`, so the message stays true when the shop
+# adds a country. Keep the handler's line in the same cell as the function. Each time `@tool` runs, it
+# makes a new tool, and a new tool starts with no handler.
 
 # %% [markdown]
-# ## Each handler catches one kind of exception
+# A customer now asks about a country that is not on the list. No second call can fix that, but your
+# message gives the model what it needs for a helpful answer.
+
+# %% tags=["try"]
+try_it([delivery_days], "How long does a parcel take to reach Japan?", system="Answer in one sentence.")
+
+# %% [markdown]
+# ## A good message says what to do next
 #
-# `price_per_cup` has its handler now. Which of these three calls will raise?
+# Do the words of the message matter? In place of `True`, you can give the handler a fixed text, which
+# it sends for every `ToolException`. Let us use that to hide our helpful message. Do you think that the
+# owner will still get the price?
 
 # %%
-attempt(price_per_cup, tea="mint", cups=40)
-attempt(price_per_cup, tea="assam", cups="many")
-attempt(price_per_cup, tea="assam", cups=0)
+stock_price.handle_tool_error = "Error: something went wrong."
+try_it([stock_price], question, system=system)
 
 # %% [markdown]
-# `handle_tool_error` catches `ToolException` and nothing else. Arguments that fail the schema have
-# a second handler, `handle_validation_error`. Neither catches a bug such as our division by zero.
-# Mend those (here with `gt=0`); lesson 08's loop will catch the ones that you miss.
-
-# %%
-price_per_cup.handle_validation_error = True
-
-attempt(price_per_cup, tea="assam", cups="many")
-attempt(price_per_cup, tea="assam", cups=0)
-
-# %% [markdown]
-# `True` leaves the model to guess which argument was wrong. The tempting cure is `str`, which
-# sends the whole exception. But your program may add arguments that the model must not see, as
-# lesson 11 does. Here it adds a secret, called `token`.
-
-# %%
-price_per_cup.handle_validation_error = str
-
-print(price_per_cup.invoke({"tea": "assam", "token": "s3cret"}).splitlines()[2])
-
-# %% [markdown]
-# `str` repeats the input. Build your own text from `errors()`, which has a dict for each problem.
-# `loc` is a tuple that leads to the argument, and `msg` says what is wrong with it.
-
-# %%
-try:
-    price_per_cup.args_schema.model_validate({"cups": "many", "token": "s3cret"})
-except ValidationError as error:
-    for problem in error.errors():
-        print(problem["loc"], problem["msg"])
-
-# %% [markdown] exercise="describe_problems" level="core" minutes=4
-# Write a plain function to use as a `handle_validation_error`. Its text starts with `Error`, gives
-# the whole `loc` and the `msg` of every problem, and holds none of the input. A `loc` can be nested,
-# as in `("items", 1, "quantity")`, or empty, when a rule about several arguments fails.
-
-# %% [markdown] tags=["hint"]
-# The cell above the task prints what you need. Collect it in a string instead.
-
-# %% [markdown] tags=["hint"]
-# Loop over `error.errors()`. A `loc` may hold numbers, so apply `str` to each part before you join
-# them.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps in this body.
+# In the recording, the owner does not get it. The model cannot see your code or your data, so the
+# message is all that it knows about the failure. A good message says **what went wrong** and **what to
+# do next**. There are three common cases:
 #
-# ```python
-# text = "Error: invalid arguments."
-# for problem in ____:
-#     where = ".".join(str(part) for part in ____)
-#     text += f" {where}: {____}."
-# return text
-# ```
-
-
-# %% tags=["starter"]
-def describe_problems(error: ValidationError) -> str:
-    ...
-
-
-# %% tags=["solution"]
-def describe_problems(error: ValidationError) -> str:
-    lines = ["Error: invalid arguments. Correct these and call again."]
-    for problem in error.errors():
-        where = ".".join(str(part) for part in problem["loc"]) or "arguments"
-        lines.append(f"{where}: {problem['msg']}")
-    return "\n".join(lines)
-
-
-# %% [markdown] tags=["explanation"]
-# A model that is told every problem can mend them in one go. The usual wrong turn
-# is `loc[0]`, which loses the nested place and crashes on an empty `loc`. Your own validators write
-# their `msg`, so keep secrets out of those too.
-
-# %% [markdown]
-# ## A `ValidationError` in the body blames the model
+# | What went wrong | What the model should do | Example message |
+# |---|---|---|
+# | A wrong value | Correct it, or ask the user | `Error: unknown size. Call again with S, M or L.` |
+# | A temporary failure | Try again later | `Error: the service is not available. Try again later.` |
+# | A refusal | Stop | `Error: the request was refused. Do not retry. Tell the user.` |
 #
-# `create_agent` reports a `ValidationError` to the model unasked, so in an agent you can leave that
-# handler off. But the agent, like the handler, assumes that the arguments were at fault. This tool
-# has none. It uses Pydantic on the reply of a service that describes code repositories.
-
+# ## Keep private details out of the message
+#
+# Real share prices come from a web service. When a service fails, it usually sends an explanation, and
+# it is tempting to pass that on to the model. Let us read one first. `fail_next` makes our practice
+# service fail once, here with status 500, which means "something is broken in the service".
 
 # %%
-class Repository(BaseModel):
-    language: str
+STOCKS = service_url("stocks")
 
-
-@tool
-def notes_language() -> str:
-    """Say which programming language the tea-lovers/notes repository uses."""
-    response = httpx.get(f"{REPOS}/tea-lovers/notes", timeout=1)
-    return Repository.model_validate(response.json()).language
-
-
-caller = scripted_model({"name": "notes_language", "args": {}}, "I cannot tell.")
-show(create_agent(caller, tools=[notes_language]).invoke({"messages": ["Which language?"]}))
+fail_next("stocks", 500)
+print(httpx.get(f"{STOCKS}/quote", params={"symbol": "KETL"}, timeout=5).text)
 
 # %% [markdown]
-# The model is told to fix something that it never sent. The cause is in the reply.
-
-# %%
-httpx.get(f"{REPOS}/tea-lovers/notes", timeout=1).json()
-
-# %% [markdown]
-# JSON's `null` arrives as `None`. The key is there, so a default in `.get` would not apply. Allow
-# for it, here with `str | None`. For replies that really are broken, catch the `ValidationError`
-# in the body and raise a `ToolException`.
+# This explanation holds a database password, `swordfish`. **Anything that a model reads, it may repeat
+# to the user.** So write the model's message yourself. Do not copy a failed response into it, or the
+# text of an exception from a library.
 #
-# ## The details belong in a log
-#
-# It is tempting to pass on the exception or the service's own explanation. See what they hold.
-
-# %%
-try:
-    quote.invoke({"symbol": "BOOM"})
-except httpx.HTTPStatusError as error:
-    print("The exception's text has our internal URL:", STOCKS in str(error))
-    print(error.response.status_code, error.response.text.strip())
-
-sealed = httpx.get(f"{CRM}/customers/C-13", timeout=1)
-print(sealed.status_code, sealed.text.strip())
-
-# %% [markdown]
-# A 500 (the server failed) gave away a password, and a 403 (forbidden) a confidential reason.
-# Whatever a model reads, it may repeat to the user. So write the model's text yourself, and send
-# the details to a **log**, the developer's record, with Python's `logging`. Ours is kept in
-# memory. A real one goes to a file, which must be guarded like the secrets in it.
+# You still need those details to fix the problem, so write them to a **log**: a record that only
+# developers read. Python's `logging` module does this. A real program keeps its log in a private file.
+# We keep ours in memory, in `log_text`, so that we can print it.
 
 # %%
 log_text = io.StringIO()
-logging.basicConfig(stream=log_text, force=True)
-log = logging.getLogger("shop")
+logging.basicConfig(stream=log_text, force=True)  # send all log lines to log_text
+log = logging.getLogger("shop")  # log.error("...") now writes one line
+
+TRY_LATER = "Error: the service is not available. Try again later."
+DO_NOT_RETRY = "Error: the request was refused. Do not retry. Tell the user."
 
 # %% [markdown]
-# Here is the finished tool. httpx raises a `RequestError` when no usable reply comes, as with a
-# timeout or a failed connection. `from error` keeps the cause for a developer's traceback. Our
-# one-second timeout keeps the lesson quick; a real service may need longer.
+# Now we can write the finished tool. You can use it as a pattern for any tool that reads from a web service.
 
 
 # %%
 @tool
-def stock_price(symbol: Annotated[str, "The supplier's share symbol"]) -> dict:
-    """Look up a supplier's share price."""
+def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
+    """Look up the share price of one of the shop's suppliers."""
     try:
-        response = httpx.get(f"{STOCKS}/quote", params={"symbol": symbol}, timeout=1)
+        response = httpx.get(f"{STOCKS}/quote", params={"symbol": symbol}, timeout=5)
     except httpx.RequestError as error:
-        log.error("stock_price got no reply: %r", error)
-        raise ToolException("Error: the price service did not reply. Try again later.") from error
+        log.error(f"No response: {error!r}")
+        raise ToolException(TRY_LATER) from error
+    if response.status_code == 200:
+        return response.json()
+
+    log.error(f"Status {response.status_code}: {response.text.strip()}")
     if response.status_code == 404:
-        raise ToolException(f"Error: unknown symbol {symbol!r}. Use KETL, LEAF, BEAN or CLAY.")
-    if response.status_code != 200:
-        log.error("stock_price got %s: %s", response.status_code, response.text.strip())
-        raise ToolException("Error: the price service has a fault. Try again later.")
-    return response.json()
+        raise ToolException("Error: unknown symbol. Call again with one of: KETL, LEAF, BEAN, CLAY.")
+    if response.status_code == 429 or response.status_code >= 500:
+        raise ToolException(TRY_LATER)
+    raise ToolException(DO_NOT_RETRY)
 
 
 stock_price.handle_tool_error = True
 
-# %%
-for symbol in ["LEAF", "KETTLE", "SLOW", "BOOM"]:
-    attempt(stock_price, symbol=symbol)
-
-print("\nIn the log:", *log_text.getvalue().splitlines()[-2:], sep="\n")
-
 # %% [markdown]
-# Now put the opening question to a real model. A list this short belongs in the schema, but we
-# have left it out so that the model has to guess.
+# Read it from the top:
+#
+# 1. **No response came.** `httpx` raises a `RequestError` after a timeout or a failed connection. We
+#    treat that as a temporary failure. (`from error` keeps the original exception attached to ours.)
+# 2. **Status 200** means success, so we return the data. After any other status, we first log the details.
+# 3. **Status 404** means "not found". The symbol is a wrong value, which the model can correct.
+# 4. **Status 429** ("too many requests") and **500 or above** are temporary failures.
+# 5. **Any other status**, such as 403 ("forbidden"), is a refusal. The same request would fail again.
+#
+# Let us break the service once more, and compare what the model reads with what you read.
 
 # %%
-limit = ModelCallLimitMiddleware(run_limit=4)
-agent = create_agent(chat_model(), tools=[stock_price], middleware=[limit])
+fail_next("stocks", 500)
+print("For the model:", stock_price.invoke({"symbol": "KETL"}))
+print("In the log:   ", log_text.getvalue().splitlines()[-1])
 
-show(agent.invoke({"messages": [question]}))
-
-# %% [markdown]
-# In the recording the model guesses `KETW`, reads the list and corrects itself. Do not count on it:
-# this model is told to correct a call after an `Error`, and does not always manage it.
-# A good text gives a model the chance, which an exception never does.
-
-# %% [markdown] exercise="repo_info" level="core" minutes=7
-# `repo_info` works for `shop/storefront`. Keep its `RepoName`, and extend it:
+# %% [markdown] exercise="find_customer" level="core" minutes=11
+# This tool passes the service's explanation on to the model. For customer 13, that explanation is
+# confidential. Rewrite the body of the function, following the pattern of `stock_price`:
 #
-# - `shop/scripts` has a null licence. That is no failure: give `"licence": None`.
-# - A 404 gives an error that repeats the name that was sent.
-# - Any other failed status, a timeout of 1 second or a failed connection gives an error that reads
-#   differently from the 404's. For such a status, log the reply's body with `log.error`.
+# 1. For status 404, raise a `ToolException` with `NO_SUCH_CUSTOMER`.
+# 2. For no response, status 429, or status 500 and above, use `TRY_LATER`.
+# 3. For any other failed status, use `DO_NOT_RETRY`.
+# 4. After a failed status, write `response.text` to the log.
 #
-# Each error has the status `"error"`, starts with `Error`, and holds neither the URL nor the body.
+# For example, `{"number": 13}` gets status 403, so it gives the `DO_NOT_RETRY` message.
 
 # %% [markdown] tags=["hint"]
-# Take the failures in the order in which they happen: no reply, a failed status, then a good reply
-# with a null in it.
+# Copy the body of the finished `stock_price`. Only the request and the message for status 404 are
+# different.
 
 # %% [markdown] tags=["hint"]
-# Catch `httpx.RequestError` round the request, and look at `response.status_code` before `.json()`.
-# `found["license"]` may be `None`. Remember `handle_tool_error`.
+# Put the request inside `try`, and catch `httpx.RequestError`. Return the data for status 200. Otherwise
+# call `log.error(...)`, and choose the message by `response.status_code`.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in this body, and set the handler below it.
+# Use this as the body of the function, and fill in the gaps.
 #
 # ```python
 # try:
-#     response = httpx.get(f"{REPOS}/{repo}", timeout=1)
+#     response = httpx.get(f"{CRM}/customers/C-{number}", timeout=5)
 # except ____ as error:
-#     raise ToolException("Error: ____") from error
+#     raise ToolException(____) from error
+# if response.status_code == 200:
+#     return response.json()
+#
+# log.error(____)
 # if response.status_code == 404:
-#     raise ToolException(f"Error: ____ {repo}")
-# if response.status_code != 200:
-#     log.error("repo_info got: %s", ____)
-#     raise ToolException("Error: ____")
-# found = response.json()
-# licence = found["license"]["name"] if ____ else None
-# return {"stars": found["stars"], "licence": licence}
+#     raise ToolException(____)
+# if response.status_code == 429 or ____:
+#     raise ToolException(____)
+# raise ToolException(____)
 # ```
 
 # %% tags=["starter"]
-RepoName = Annotated[str, Field(pattern=r"^[\w-]+/\w[\w.-]*$", description="As owner/name")]
+CRM = service_url("crm")  # the service that holds the customer records
+NO_SUCH_CUSTOMER = "Error: there is no such customer. Ask the user to check the number."
+
+
+@tool
+def find_customer(number: Annotated[int, Field(ge=1, description="The customer's number.")]) -> dict:
+    """Look up a customer's name, email and city."""
+    response = httpx.get(f"{CRM}/customers/C-{number}", timeout=5)
+    if response.status_code == 200:
+        return response.json()
+    raise ToolException(f"Error: {response.text}")  # this line gives away private details
+
+
+find_customer.handle_tool_error = True
+
+# %% tags=["solution"]
+CRM = service_url("crm")  # the service that holds the customer records
+NO_SUCH_CUSTOMER = "Error: there is no such customer. Ask the user to check the number."
+
+
+@tool
+def find_customer(number: Annotated[int, Field(ge=1, description="The customer's number.")]) -> dict:
+    """Look up a customer's name, email and city."""
+    try:
+        response = httpx.get(f"{CRM}/customers/C-{number}", timeout=5)
+    except httpx.RequestError as error:
+        log.error(f"No response: {error!r}")
+        raise ToolException(TRY_LATER) from error
+    if response.status_code == 200:
+        return response.json()
+
+    log.error(f"Status {response.status_code}: {response.text.strip()}")
+    if response.status_code == 404:
+        raise ToolException(NO_SUCH_CUSTOMER)
+    if response.status_code == 429 or response.status_code >= 500:
+        raise ToolException(TRY_LATER)
+    raise ToolException(DO_NOT_RETRY)
+
+
+find_customer.handle_tool_error = True
+
+# %% [markdown] tags=["explanation"]
+# "This customer does not exist" and "I could not find out" need different answers, so they get
+# different messages. The reason for a refusal now goes only to the log. This tool is for staff, because
+# it can look up any customer. Lesson 11 shows how to check who is asking.
+
+# %% [markdown]
+# Let us ask for the confidential record. The model cannot give away the reason, because it never sees it.
+
+# %% tags=["try"]
+try_it([find_customer], "What is the email address of customer 13?", system="Answer in one sentence.")
+
+# %% [markdown]
+# ## Invalid arguments have their own handler
+#
+# `handle_tool_error` catches only `ToolException`. When the arguments do not fit the schema, Pydantic
+# raises a `ValidationError` before your function starts. So far, `try_it` has sent those errors to the
+# model for you. To make the tool do that itself, give it a second handler: a function that turns the
+# error into a message.
+
+
+# %%
+def explain_problems(error: ValidationError) -> str:
+    problems = [f"{problem['loc']}: {problem['msg']}" for problem in error.errors()]
+    return "Error: correct these arguments and call again. " + "; ".join(problems)
+
+
+stock_price.handle_validation_error = explain_problems
+print(stock_price.invoke({"symbol": 42}))
+
+# %% [markdown]
+# As in lesson 03, `loc` names the argument, and `msg` says what is wrong with it. You could set this
+# handler to `True`, but the model would then read only "Tool input validation error".
+#
+# Any other exception, such as our first `KeyError`, passes both handlers. That is useful: it shows you a
+# bug to fix. In lesson 08 you will write a loop that survives those too.
+#
+# ## The assistant can now answer delivery questions
+#
+# Your `delivery_days` joins the assistant's other tools. It gives the number of days where we deliver,
+# and a helpful message where we do not.
+
+# %% tags=["try"]
+tools = assistant_tools(after_lesson=4) + [delivery_days]
+try_it(tools, "How many days does a parcel take to reach Portugal?", system="Answer in one sentence.")
+
+# %% [markdown] exercise="repo_info" level="stretch" minutes=14
+# The shop's developers keep their code in **repositories**, with names such as `shop/storefront`. This
+# tool looks one up, but handles no failures. Finish it:
+#
+# 1. For status 404, give an error that starts with `Error` and repeats the name that was sent.
+# 2. Handle and log all other failures as `stock_price` does.
+# 3. For `shop/scripts`, the service sends `"license": null`, which Python reads as `None`. That is not a
+#    failure: return `{"stars": 7, "licence": None}`.
+#
+# Keep `RepoName`. Its `pattern` is a **regular expression**: a rule for the form of a text. `^` is the
+# start, `$` is the end, and `\w` is a letter, digit or underscore. This one allows only `owner/name`.
+# Without it, a name such as `../crm/customers/C-17` would send the request to a different service.
+
+# %% [markdown] tags=["hint"]
+# Take the cases in the order in which they happen: no response, a failed status, and then a good
+# response that has no licence.
+
+# %% [markdown] tags=["hint"]
+# Start from the body of `stock_price`. Test whether `found["license"]` is `None` before you read its
+# `"name"`. Remember `handle_tool_error`.
+
+# %% [markdown] tags=["hint"]
+# Copy `stock_price` with its handler, change the request, and use these lines for status 200 and 404.
+#
+# ```python
+# if response.status_code == 200:
+#     found = response.json()
+#     licence = found["license"]["name"] if ____ else None
+#     return {"stars": found["stars"], "licence": licence}
+#
+# log.error(____)
+# if response.status_code == 404:
+#     raise ToolException(f"Error: ____ {repo}")
+# ```
+
+# %% tags=["starter"]
+REPOS = service_url("repos")
+RepoName = Annotated[str, Field(pattern=r"^[\w-]+/\w[\w.-]*$", description="As owner/name.")]
 
 
 @tool
 def repo_info(repo: RepoName) -> dict:
     """Look up a code repository's stars and licence."""
-    found = httpx.get(f"{REPOS}/{repo}", timeout=1).json()
+    found = httpx.get(f"{REPOS}/{repo}", timeout=5).json()
     return {"stars": found["stars"], "licence": found["license"]["name"]}
 
 
 # %% tags=["solution"]
-RepoName = Annotated[str, Field(pattern=r"^[\w-]+/\w[\w.-]*$", description="As owner/name")]
+REPOS = service_url("repos")
+RepoName = Annotated[str, Field(pattern=r"^[\w-]+/\w[\w.-]*$", description="As owner/name.")]
 
 
 @tool
 def repo_info(repo: RepoName) -> dict:
     """Look up a code repository's stars and licence."""
     try:
-        response = httpx.get(f"{REPOS}/{repo}", timeout=1)
+        response = httpx.get(f"{REPOS}/{repo}", timeout=5)
     except httpx.RequestError as error:
-        log.error("repo_info got no reply: %r", error)
-        raise ToolException("Error: the code host did not reply. Try again later.") from error
+        log.error(f"No response: {error!r}")
+        raise ToolException(TRY_LATER) from error
+    if response.status_code == 200:
+        found = response.json()
+        licence = found["license"]["name"] if found["license"] else None
+        return {"stars": found["stars"], "licence": licence}
+
+    log.error(f"Status {response.status_code}: {response.text.strip()}")
     if response.status_code == 404:
-        raise ToolException(f"Error: there is no repository {repo!r}. Ask the user for its name.")
-    if response.status_code != 200:
-        log.error("repo_info got %s: %s", response.status_code, response.text)
-        raise ToolException("Error: the code host has a fault. Try again later.")
-    found = response.json()
-    licence = found["license"]
-    return {"stars": found["stars"], "licence": licence["name"] if licence else None}
+        raise ToolException(f"Error: there is no repository {repo}. Ask the user to check the name.")
+    if response.status_code == 429 or response.status_code >= 500:
+        raise ToolException(TRY_LATER)
+    raise ToolException(DO_NOT_RETRY)
 
 
 repo_info.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# "It does not exist" and "I could not find out" lead to different answers, so
-# they get different texts. The usual wrong turn is one `except Exception` round everything, which
-# reports the null licence, and every later bug of yours, as a fault in the service.
+# Only the request is inside `try`, and only `httpx.RequestError` is caught. One `except Exception` around
+# the whole function would also have caught the bug with the missing licence. The model would have been
+# told to try again later, and the bug would have stayed hidden.
 
-# %% [markdown]
-# ## Some wrong arguments raise nothing
-#
-# As lesson 04 showed, text in a URL's path can change which address is asked. A model that has no
-# customer id may well send an empty one. Which of these three will fail?
-
-# %%
-for customer_id in ["C-17", "", "../../repos/shop/storefront"]:
-    reply = httpx.get(f"{CRM}/customers/{customer_id}", timeout=1)
-    print(reply.status_code, f"{len(reply.text):6} characters ", reply.text.strip()[:60])
-
-# %% [markdown]
-# All three succeed. The empty id lists every customer, and `..`, which means "up one level",
-# reaches another service. No handler can help, so check the form of the argument **before** the
-# request, as `RepoName` does. In a `pattern`, `^` is the start, `[0-9]+` is one or more digits and
-# `$` is the end. (In your own code use `re.fullmatch`: to `re.match`, `$` allows a final newline.)
-
-# %% [markdown] exercise="customer_lookup" level="core" minutes=7
-# This tool has a handler, and is still unsafe. Repair it:
-#
-# - An id is `C-` and digits. Refuse anything else without making a request, in the schema or with
-#   an error that shows that form. A refusal by the schema needs no handler: the agent reports it.
-# - Wait 1 second at most (`C-99` is slow).
-# - Unknown (404), denied (403) and no reply are three errors with three different texts. Any other
-#   failed status is an error too, and does not read as unknown.
-# - Each error has the status `"error"`, starts with `Error`, and holds neither the URL nor the
-#   service's explanation.
-
-# %% [markdown] tags=["hint"]
-# Try it with `attempt`, on the ids "", "C-13" and "C-9999". Then look at its timeout, and at what
-# its `except` does not catch.
-
-# %% [markdown] tags=["hint"]
-# `RepoName` shows how a `Field` with a `pattern` goes into `Annotated`. Add an `except` for
-# `httpx.RequestError`, and choose the text by `error.response.status_code`.
-
-# %% [markdown] tags=["hint"]
-# Give the argument `Field(pattern=r"^C-____$", description="____")`, shorten the timeout, and fill
-# in the gaps.
-#
-# ```python
-# except httpx.RequestError as error:
-#     raise ToolException("Error: ____") from error
-# except httpx.HTTPStatusError as error:
-#     texts = {404: "Error: ____", 403: "Error: ____"}
-#     raise ToolException(texts.get(____, "Error: ____")) from error
-# ```
-
-
-# %% tags=["starter"]
-@tool
-def customer_lookup(customer_id: Annotated[str, "The id: C- and then digits"]) -> dict:
-    """Look up one customer's name, email and city."""
-    try:
-        response = httpx.get(f"{CRM}/customers/{customer_id}", timeout=30)
-        return response.raise_for_status().json()
-    except httpx.HTTPStatusError as error:
-        raise ToolException(f"Error: {error} {error.response.text}") from error
-
-
-customer_lookup.handle_tool_error = True
-
-# %% tags=["solution"]
-CustomerId = Annotated[str, Field(pattern=r"^C-[0-9]+$", description="The id: C- and then digits")]
-
-
-@tool
-def customer_lookup(customer_id: CustomerId) -> dict:
-    """Look up one customer's name, email and city."""
-    try:
-        response = httpx.get(f"{CRM}/customers/{customer_id}", timeout=1)
-        return response.raise_for_status().json()
-    except httpx.RequestError as error:
-        log.error("customer_lookup got no reply: %r", error)
-        raise ToolException("Error: the records did not reply. Try again later.") from error
-    except httpx.HTTPStatusError as error:
-        log.error("customer_lookup got %s: %s", response.status_code, response.text)
-        advice = {
-            404: f"there is no customer {customer_id}. Ask the user to check the id.",
-            403: "access to this record is denied. Do not retry; tell the user.",
-        }.get(response.status_code, "the records have a fault. Try again later.")
-        raise ToolException(f"Error: {advice}") from error
-
-
-customer_lookup.handle_tool_error = True
-
-# %% [markdown] tags=["explanation"]
-# The pattern says what is allowed, and the model sees it in the schema. The usual
-# wrong turn is to list what is forbidden: `if not customer_id` still lets `C-17/../` list everyone.
-# Whether this user may see this customer at all is the subject of lesson 11.
-
-# %% [markdown] exercise="audit_failure" level="stretch" minutes=6
-# Turn this lesson into a test. `audit_failure` is a plain function that sends `candidate` one
-# whole tool call with `args`, which ought to fail. It returns the first of these that applies:
-#
-# | Return | When |
-# |---|---|
-# | `"raised"` | any exception escapes |
-# | `"leak"` | the text holds one of `secrets` |
-# | `"status"` | the status is not `"error"` |
-# | `"wording"` | the text does not start with `Error` |
-# | `"ok"` | otherwise |
-
-# %% [markdown] tags=["hint"]
-# `attempt`, near the top of the lesson, makes the kind of call that you need.
-
-# %% [markdown] tags=["hint"]
-# Put the `invoke` in a `try`. Then test `message.content` and `message.status` in the order of the
-# table.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps, and add the last three verdicts.
-#
-# ```python
-# call = {"type": "tool_call", "name": candidate.name, "args": args, "id": "1"}
-# try:
-#     message = ____
-# except Exception:
-#     return "raised"
-# if any(____ for secret in secrets):
-#     return "leak"
-# ```
-
-
-# %% tags=["starter"]
-def audit_failure(candidate: BaseTool, args: dict, secrets: list[str]) -> str:
-    ...
-
-
-# %% tags=["solution"]
-def audit_failure(candidate: BaseTool, args: dict, secrets: list[str]) -> str:
-    call = {"type": "tool_call", "name": candidate.name, "args": args, "id": "audit"}
-    try:
-        message = candidate.invoke(call)
-    except Exception:
-        return "raised"
-    if any(secret in message.content for secret in secrets):
-        return "leak"
-    if message.status != "error":
-        return "status"
-    return "ok" if message.content.startswith("Error") else "wording"
-
-
-# %% [markdown] tags=["explanation"]
-# Only a whole tool call gives a message with a status. The usual wrong turn is
-# `candidate.invoke(args)`, where a handled error and a returned sentence are the same plain string.
+# %% tags=["try"]
+try_it([repo_info], "How many stars does shop/scripts have, and does it have a licence?")
 
 # %% [markdown]
 # ## Key points
 #
-# - Almost any exception in a tool ends an agent's run. For failures that you expect, raise
-#   `ToolException` **and** set `handle_tool_error`.
-# - The status is for your code. The text tells the model what failed and what to do next.
-# - Build validation messages from `loc` and `msg`, and let no `ValidationError` out of the body.
-# - Log exceptions and failed replies. Never pass them to the model.
-# - Expect `null` in a reply, and check an argument before it goes into a path.
+# - For a failure that you expect, raise `ToolException` **and** set `handle_tool_error = True`. The
+#   conversation then continues.
+# - Start the message with `Error`. Say what went wrong, and what to do next: correct the call, try again
+#   later, or stop.
+# - Write the model's message yourself. Send the details to a log.
+# - `handle_validation_error` deals with arguments that do not fit the schema.
+#
+# To learn more, read LangChain's guide to [tools](https://docs.langchain.com/oss/python/langchain/tools)
+# and Python's [logging tutorial](https://docs.python.org/3/howto/logging.html).
+#
+# Your tools now fail safely. In the next lesson, they return things that are meant for a person and not
+# for the model: a chart and a PDF.

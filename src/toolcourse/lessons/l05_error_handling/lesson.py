@@ -14,6 +14,7 @@
 # %%
 import io
 import logging
+from difflib import get_close_matches
 from typing import Annotated
 
 import httpx
@@ -29,7 +30,8 @@ from toolcourse.practice.assistant import assistant_tools
 #
 # The shop's owner follows the share prices of four fictional suppliers. On a stock market, each company has
 # a short code, called its **symbol**. The owner asks about a company by its name, so the model has to
-# guess the symbol.
+# guess the symbol. The `system` text is a system message, as in lesson 02. It tells the model to keep
+# working until it has an answer.
 
 # %%
 PRICES = {"KETL": 41.20, "LEAF": 8.75, "BEAN": 126.40, "CLAY": 19.05}
@@ -43,8 +45,9 @@ def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
 
 question = "What is the share price of Kettleworks?"
 system = (
-    "You are a shop's assistant. If a tool call fails, make the next call yourself; do not ask the "
-    "user to. When you have the result, answer in one sentence."
+    "You are a shop's assistant. Make one tool call at a time and read its result. If you still lack "
+    "something, make the next call yourself; do not ask the customer to. Never guess an id. When you "
+    "have everything, answer in one sentence."
 )
 try_it([stock_price], question, system=system)
 
@@ -54,7 +57,8 @@ try_it([stock_price], question, system=system)
 #
 # ## The fix: raise `ToolException`, and turn on its handler
 #
-# Here is the same tool with two additions. We ask the same model the same question.
+# Here is the same tool with two additions. For an unknown symbol, it now suggests the most similar one,
+# which Python's `get_close_matches` finds for us. We ask the same model the same question.
 
 
 # %%
@@ -62,7 +66,10 @@ try_it([stock_price], question, system=system)
 def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
     """Look up the share price of one of the shop's suppliers."""
     if symbol not in PRICES:
-        raise ToolException(f"Error: unknown symbol. Call again with one of: {', '.join(PRICES)}.")
+        closest = get_close_matches(symbol.upper(), PRICES, cutoff=0)[0]
+        raise ToolException(
+            f"Error: no company has that symbol. Call stock_price again with symbol='{closest}'."
+        )
     return {"price_eur": PRICES[symbol]}
 
 
@@ -71,9 +78,10 @@ stock_price.handle_tool_error = True
 try_it([stock_price], question, system=system)
 
 # %% [markdown]
-# In the recording, the model makes the same wrong guess. But this time it reads the error, finds
-# `KETL` in the list, and calls the tool again. **The model has corrected its own mistake**, and the
-# owner gets the price.
+# In the recording, the model makes the same wrong guess. But this time it reads the error, and
+# calls the tool again with `KETL`. **The model has corrected its own mistake**, and the
+# owner gets the price. (Suggest a value like this only in a tool that reads data. If a tool pays or
+# deletes, a similar value may be the wrong one, so tell the model to ask the user.)
 #
 # These are the two additions:
 #
@@ -236,7 +244,7 @@ def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
 
     log.error(f"Status {response.status_code}: {response.text.strip()}")
     if response.status_code == 404:
-        raise ToolException("Error: unknown symbol. Call again with one of: KETL, LEAF, BEAN, CLAY.")
+        raise ToolException("Error: unknown symbol. Ask the user to check it.")
     if response.status_code == 429 or response.status_code >= 500:
         raise ToolException(TRY_LATER)
     raise ToolException(DO_NOT_RETRY)
@@ -250,7 +258,7 @@ stock_price.handle_tool_error = True
 # 1. **No response came.** `httpx` raises a `RequestError` after a timeout or a failed connection. We
 #    treat that as a temporary failure. (`from error` keeps the original exception attached to ours.)
 # 2. **Status 200** means success, so we return the data. After any other status, we first log the details.
-# 3. **Status 404** means "not found". The symbol is a wrong value, which the model can correct.
+# 3. **Status 404** means "not found". The symbol is a wrong value, so we ask for a better one.
 # 4. **Status 429** ("too many requests") and **500 or above** are temporary failures.
 # 5. **Any other status**, such as 403 ("forbidden"), is a refusal. The same request would fail again.
 #
@@ -353,6 +361,11 @@ find_customer.handle_tool_error = True
 try_it([find_customer], "What is the email address of customer 13?", system="Answer in one sentence.")
 
 # %% [markdown]
+# Once your exercise has passed, you can see in the recording that the reason stays private. But the
+# model suggests trying again later, although our message said not to retry.
+# An error message is advice, and a small model does not always follow it.
+# That is why the private details must not be in the message at all.
+#
 # ## Invalid arguments have their own handler
 #
 # `handle_tool_error` catches only `ToolException`. When the arguments do not fit the schema, Pydantic

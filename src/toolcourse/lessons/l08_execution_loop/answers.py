@@ -2,351 +2,133 @@
 
 from toolcourse.checking.answers import STARTER, Right, Wrong
 
-RIGHT_INDEX_TOOLS = """
-def index_tools(tools):
-    names = [t.name for t in tools]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"Repeated: {repeated}")
-    return dict(zip(names, tools))
-"""
+FOR = "for step in range(max_steps):"
+SORRY = '    messages.append(AIMessage("Sorry, I could not finish."))\n'
+GOODBYE = {"    by_name = {": '    return [*history, AIMessage("Goodbye.")]\n    by_name = {'}
+LIMIT = "stops at max_steps"
+CRASH = "a crash goes to the log"
+BROKEN = "answers a broken call"
 
-RIGHT_ANSWER_CALL = """
-def answer_call(call, by_name):
+LOOKING_UP = """
+def safe_result(call, by_name):
     chosen = by_name.get(call["name"])
-    if isinstance(call["args"], str):
-        text = "Error: invalid json"
-    elif chosen is None:
-        text = f"Error: choose from {list(by_name)}"
-    else:
+    problem = f"choose from {list(by_name)}"
+    if chosen is not None:
         try:
             return chosen.invoke(call)
         except ValidationError as error:
-            text = f"Error: {[(e['loc'], e['msg']) for e in error.errors()]}"
-        except Exception as error:
-            logging.error("failed: %r", error)
-            text = f"Error: {type(error).__name__}"
-    return ToolMessage(text, tool_call_id=call["id"], status="error")
+            problem = argument_problems(error)
+        except Exception:
+            log.exception("A tool failed")
+            problem = TOOL_FAILED
+    return error_result(call, problem)
 """
+COUNTING_DOWN = """
+def agent_loop(model, tools, history, get_result, max_steps=6):
+    while max_steps > 0:
+        max_steps -= 1
+        reply = model.bind_tools(tools).invoke(history)
+        results = [error_result(call, "bad json") for call in reply.invalid_tool_calls]
+        results += [get_result(call, {t.name: t for t in tools}) for call in reply.tool_calls]
+        history = history + [reply] + results
+        if not results:
+            return history
+    return history + [AIMessage("Sorry, I could not finish.")]
+"""
+FOOTBALL = '''
+@tool
+def next_match(team: str) -> str:
+    """Get the code of a football team's next match."""
+    return {"Lions": "M-7"}.get(team, "Error: no such team. Ask for its name.")
 
-RIGHT_DIRECT_ANSWER = """
-def direct_answer(results, by_name):
-    direct = {name for name, t in by_name.items() if t.return_direct}
-    if results and all(r.name in direct and r.status == "success" for r in results):
-        return "\\n".join(r.content for r in results)
-"""
+
+@tool
+def stadium(match_code: str) -> str:
+    """Say where a match is played. Needs the code from next_match."""
+    return {"M-7": "River Park"}.get(match_code, "Error: call next_match first.")
+
+
+my_tools = [next_match, stadium]
+'''
 
 ANSWERS = {
-    "index_tools": [
-        Right(RIGHT_INDEX_TOOLS),
-        Wrong(
-            {"...": 'return {"stock_level": tools[0], "order_products": tools[1]}'},
-            of=STARTER,
-            fails="finds three others",
-            constant=True,
-        ),
-        Wrong(
-            {"...": "return {t.name: t for t in tools}"},
-            of=STARTER,
-            fails="refuses a repeated name, and says which",
-            says="silently keeps the last",
-        ),
-        Wrong(
-            {'raise ValueError(f"Repeated: {repeated}")': 'raise ValueError("Duplicate names")'},
-            of=RIGHT_INDEX_TOOLS,
-            fails="refuses a repeated name, and says which",
-            says="a message that includes refund",
-        ),
-        Wrong(
-            {
-                'raise ValueError(f"Repeated: {repeated}")': 'raise ValueError(f"Repeated: {names[0]}")'
-            },
-            of=RIGHT_INDEX_TOOLS,
-            fails="wherever the two are in the list",
-            says="a message that includes weather",
-        ),
+    "limited_loop": [
+        Right({FOR: "while max_steps > 0:\n        max_steps -= 1"}),
+        Wrong(GOODBYE, fails="stops when the model answers", constant=True),
+        Wrong({FOR: "while True:"}, fails=LIMIT, says="never stops calling"),
+        Wrong({"range(max_steps)": "range(max_steps + 1)"}, fails=LIMIT),
+        Wrong({"range(max_steps)": "range(1, max_steps)"}, fails="finishes a job"),
+        Wrong({SORRY: ""}, fails=LIMIT, says="add the apology"),
+        Wrong({f"{SORRY}    return messages": SORRY}, fails=LIMIT, says="return messages"),
+        Wrong({SORRY: f"    {SORRY}"}, fails="finishes a job"),
     ],
-    "answer_call": [
-        Right(RIGHT_ANSWER_CALL),
-        Wrong(
-            """
-def answer_call(call, by_name):
-    return ToolMessage("12 in stock", tool_call_id="call_1")
-""",
-            fails="runs a good call once, and answers with its id",
-            constant=True,
-        ),
-        Wrong(
-            """
-def answer_call(call, by_name):
-    return by_name[call["name"]].invoke(call)
-""",
-            fails="broken JSON is reported, and no tool runs",
-            says="never for a broken one",
-        ),
-        Wrong(
-            {'text = f"Error: {type(error).__name__}"': 'text = f"Error: {error}"'},
-            of=RIGHT_ANSWER_CALL,
-            fails="an exception goes to the log, not to the model",
-            says="none of the exception's text",
-        ),
-        Wrong(
-            {'logging.error("failed: %r", error)': "print(error)"},
-            of=RIGHT_ANSWER_CALL,
-            fails="an exception goes to the log, not to the model",
-            says="the exception in the log",
-        ),
-        Wrong(
-            {"except ValidationError as error:": "except TypeError as error:"},
-            of=RIGHT_ANSWER_CALL,
-            fails="bad arguments are named, each with its problem",
-            says="Catch `ValidationError` before",
-        ),
+    "safe_result": [
+        Right(LOOKING_UP),
         Wrong(
             {
-                "text = f\"Error: {[(e['loc'], e['msg']) for e in error.errors()]}\"": '''text = f"Error: {[(e['loc'], e['msg']) for e in error.errors()]}"
-        except KeyError:
-            text = "Error: no such tool"'''
-            },
-            of=RIGHT_ANSWER_CALL,
-            fails="so does a KeyError inside a tool",
-        ),
-        Wrong(
-            {
-                'return ToolMessage(text, tool_call_id=call["id"], status="error")': 'return ToolMessage(text, tool_call_id=call["id"])'
-            },
-            of=RIGHT_ANSWER_CALL,
-            fails="broken JSON is reported, and no tool runs",
-            says="makes such a message",
-        ),
-        Wrong(
-            {
-                'return error_result(call, f"bad arguments. {argument_problems(error)}")': 'return error_result(call, f"bad arguments. {error}")',
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-            },
-            fails="bad arguments are named, each with its problem",
-            says="none of the input",
-        ),
-    ],
-    "close_open_calls": [
-        Right("""
-def close_open_calls(messages):
-    mended, waiting = [], {}
-    for message in [*messages, None]:
-        if isinstance(message, ToolMessage):
-            del waiting[message.tool_call_id]
-        else:
-            mended += [error_result(call, "no result") for call in waiting.values()]
-            calls = getattr(message, "tool_calls", []) + getattr(message, "invalid_tool_calls", [])
-            waiting = {call["id"]: call for call in calls}
-        mended.append(message)
-    return mended[:-1]
-"""),
-        Wrong(
-            {
-                "...": 'return [*messages, error_result({"id": "call_1", "name": "stock_level"}, "lost")]'
+                'by_name[call["name"]].invoke(call)': 'ToolMessage("12 in stock", tool_call_id="call_1")'
             },
             of=STARTER,
-            fails="answers only the calls that have no result",
+            fails="runs a good call",
             constant=True,
         ),
         Wrong(
             {
-                "for call in message.tool_calls + message.invalid_tool_calls:": "for call in message.tool_calls:"
+                "chosen.invoke(call)": 'ToolMessage(chosen.invoke(call["args"]), tool_call_id=call["id"])'
             },
-            fails="answers a broken call",
+            of=LOOKING_UP,
+            fails="keeps the tool's own message",
         ),
+        Wrong({' + ", ".join(by_name)': ""}, fails="an unknown name"),
+        Wrong({"except ValidationError": "except TypeError"}, fails="bad arguments", says="before"),
         Wrong(
-            {"mended = []": "mended = list(messages)", "        mended.append(message)\n": ""},
-            fails="answers calls in the middle of a history",
+            {"argument_problems(error)": "error"}, fails="bad arguments", says="repeats the input"
         ),
-        Wrong(
-            {"return mended": "messages[:] = mended\n    return messages"},
-            fails="answers a call at the end",
-            says="the original unchanged",
-        ),
-        Wrong(
-            {"...": "return [m for m in messages if isinstance(m, HumanMessage)]"},
-            of=STARTER,
-            fails="answers a call at the end",
-            says="all the original messages",
-        ),
+        Wrong({"call, TOOL_FAILED": "call, error"}, fails=CRASH, says="may repeat anything"),
+        Wrong({"log.error(": "print("}, fails=CRASH, says="log.error"),
         Wrong(
             {
-                "answered = {each.tool_call_id for each in messages if isinstance(each, ToolMessage)}": 'answered = {each.tool_call_id for each in messages if getattr(each, "status", "") == "success"}'
+                "    except Exception": '    except KeyError:\n        return error_result(call, "no such tool")\n    except Exception'
             },
-            fails="adds nothing to a valid history",
-            says="a second or misplaced result",
+            fails="a KeyError inside a tool",
         ),
     ],
-    "direct_answer": [
-        Right(RIGHT_DIRECT_ANSWER),
+    "agent_loop": [
+        Right(COUNTING_DOWN),
+        Wrong(GOODBYE, fails="stops when the model answers", constant=True),
+        Wrong({"list(history)": "history"}, fails="stops when", says="list(history)"),
         Wrong(
-            """
-def direct_answer(results, by_name):
-    return "Receipt 1004"
-""",
-            fails="an ordinary result does not",
-            constant=True,
+            {"with_tools.invoke": "model.invoke"}, fails="stops when", says="returns a new model"
         ),
         Wrong(
-            {
-                'if results and all(r.name in direct and r.status == "success" for r in results):': "if results and all(r.name in direct for r in results):"
-            },
-            of=RIGHT_DIRECT_ANSWER,
-            fails="nor does a failed receipt",
+            {"in reply.tool_calls:": "in reply.tool_calls[:1]:"}, fails="finishes a job", says="400"
         ),
+        Wrong({FOR: "while True:"}, fails=LIMIT),
         Wrong(
-            {
-                'if results and all(r.name in direct and r.status == "success" for r in results):': 'if results and any(r.name in direct and r.status == "success" for r in results):'
-            },
-            of=RIGHT_DIRECT_ANSWER,
-            fails="nor a receipt beside an ordinary one",
+            {"get_result(call, by_name)": 'by_name[call["name"]].invoke(call)'},
+            fails="gets each result",
         ),
+        Wrong({" and not reply.invalid_tool_calls": ""}, fails=BROKEN, says="is empty too"),
+        Wrong({"in reply.invalid_tool_calls:": "in []:"}, fails=BROKEN, says="400"),
         Wrong(
-            {
-                'if results and all(r.name in direct and r.status == "success" for r in results):': 'if results and all(by_name[r.name].return_direct and r.status == "success" for r in results):'
-            },
-            of=RIGHT_DIRECT_ANSWER,
-            fails="nor an unknown tool",
-        ),
-        Wrong(
-            {
-                'if results and all(r.name in direct and r.status == "success" for r in results):': 'if results and all(r.name in direct and not r.text.startswith("Error") for r in results):'
-            },
-            of=RIGHT_DIRECT_ANSWER,
-            fails="two direct results are joined in order",
-            says="Only `status` says",
-        ),
-        Wrong(
-            {
-                'if results and all(r.name in direct and r.status == "success" for r in results):': 'if all(r.name in direct and r.status == "success" for r in results):'
-            },
-            of=RIGHT_DIRECT_ANSWER,
-            fails="no results give None",
+            {'error_result(call, "bad json")': "get_result(call, {})"},
+            of=COUNTING_DOWN,
+            fails=BROKEN,
+            says="must never run",
         ),
     ],
-    "run_loop": [
-        Right("""
-def index_tools(tools):
-    names = [t.name for t in tools]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"Repeated: {repeated}")
-    return dict(zip(names, tools))
-
-
-def answer_call(call, by_name):
-    chosen = by_name.get(call["name"])
-    if isinstance(call["args"], str):
-        text = "Error: invalid json"
-    elif chosen is None:
-        text = f"Error: choose from {list(by_name)}"
-    else:
-        try:
-            return chosen.invoke(call)
-        except ValidationError as error:
-            text = f"Error: {[(e['loc'], e['msg']) for e in error.errors()]}"
-        except Exception as error:
-            logging.error("failed: %r", error)
-            text = f"Error: {type(error).__name__}"
-    return ToolMessage(text, tool_call_id=call["id"], status="error")
-
-
-def direct_answer(results, by_name):
-    direct = {name for name, t in by_name.items() if t.return_direct}
-    if results and all(r.name in direct and r.status == "success" for r in results):
-        return "\\n".join(r.content for r in results)
-
-
-def run_loop(model, tools, history, max_steps=10):
-    by_name, messages, steps = index_tools(tools), history[:], 0
-    while steps < max_steps:
-        steps += 1
-        reply = model.bind_tools(tools).invoke(messages)
-        results = [answer_call(c, by_name) for c in reply.invalid_tool_calls + reply.tool_calls]
-        messages = [*messages, reply, *results]
-        if not results:
-            return dict(stop_reason="answered", answer=reply.content, messages=messages)
-        if text := direct_answer(results, by_name):
-            return dict(stop_reason="direct", answer=text, messages=messages)
-    messages.append(AIMessage("I gave up."))
-    return dict(stop_reason="step_limit", answer="I gave up.", messages=messages)
-"""),
+    "my_tools": [
+        Right(FOOTBALL),
         Wrong(
-            """
-def run_loop(model, tools, history, max_steps=10):
-    return {"stop_reason": "answered", "answer": "Goodbye.", "messages": history}
-""",
-            fails="continues a conversation that needs no tool",
-            says="1 request to the model",
+            {
+                '{"M-7": "River Park"}.get(match_code, "Error: call next_match first.")': '"River Park"'
+            },
+            of=FOOTBALL,
+            fails="each tool uses its arguments",
             constant=True,
         ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                "for _ in range(max_steps):": "while True:",
-            },
-            fails="stops a stuck model at max_steps, and says so",
-            says="This model never stops calling",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                "calls = reply.tool_calls + reply.invalid_tool_calls": "calls = reply.tool_calls",
-            },
-            fails="answers broken JSON, alone or beside a good call",
-            says="is not an answer",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                "        messages += results\n": "",
-                'return {"stop_reason": "direct", "answer": answer, "messages": messages}': """return {"stop_reason": "direct", "answer": answer, "messages": messages}
-        messages += results""",
-            },
-            fails="direct results end the run, and each is in the history",
-            says="Add every result of a step before you stop",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                'if all(r.status == "success" and by_name[r.name].return_direct for r in results):': 'if any(r.status == "success" and by_name[r.name].return_direct for r in results):',
-            },
-            fails="a failed or mixed step is not a direct answer",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                'answer = "Sorry, I stopped before I could finish. Please ask one thing at a time."': "answer = messages[-1].text",
-            },
-            fails="stops a stuck model at max_steps, and says so",
-            says="your own sentence",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                "messages = list(history)": "messages = history",
-            },
-            fails="continues a conversation that needs no tool",
-            says="Work on a copy",
-        ),
-        Wrong(
-            {
-                """return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")
-
-    model = model.bind_tools(tools)""": """return error_result(call, "the tool failed. Tell the customer; do not call it again.")
-
-    model.bind_tools(tools)"""
-            },
-            fails="continues a conversation that needs no tool",
-            says="`bind_tools` returns a new model",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")': 'return error_result(call, "the tool failed. Tell the customer; do not call it again.")',
-                "messages += results": "messages += results[:1]",
-            },
-            fails="goes round until the answer, even if that takes the last step",
-            says="a history that the service accepts",
-        ),
+        Wrong({"[next_match, stadium]": "[stadium]"}, of=FOOTBALL, fails="is a list"),
+        Wrong({"@tool\ndef stadium": "def stadium"}, of=FOOTBALL, fails="is a list", says="@tool"),
+        Wrong({"[next_match, stadium]": "[stadium, stadium]"}, of=FOOTBALL, fails="lint finds"),
     ],
 }

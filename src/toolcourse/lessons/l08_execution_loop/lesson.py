@@ -1,674 +1,545 @@
 # %% [markdown] needs="07"
 # # The execution loop
 #
-# A customer asks whether everything in their last order is still in stock. The model must look up
-# the order before it knows which products to check, so one round of tool calling is not enough.
+# In the last lesson you ran one round: the model asked for tools, you ran them, and the model
+# answered. But some jobs take several rounds, because the model needs one result before it can
+# write the next call. Today you write the loop that makes this possible. A model, some tools and
+# this loop are together called an **agent**.
 #
 # After this lesson you will be able to:
 #
-# - write the loop at the heart of every agent;
-# - answer every tool call, however it goes wrong;
-# - end a run with an answer, a reason, and a history that can be continued.
+# - write the loop that lets a model finish a job of several steps;
+# - keep it running when the model or a tool makes a mistake;
+# - run the shop assistant, and then your own project, on your own loop.
 
 # %%
 import logging
-import sqlite3
-from contextlib import closing
-from typing import Annotated
+import sys
 
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import ToolException, tool
-from openai import BadRequestError
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
-from toolcourse import chat_model, check, hint, scripted_model, show
-from toolcourse.practice import shop_db
-
-log = logging.getLogger("shop.loop")
+from toolcourse import chat_model, check, hint, scripted_model, show, solved
+from toolcourse.kit import lint
+from toolcourse.models import recorded_model
+from toolcourse.practice.assistant import assistant_tools
+from toolcourse.practice.order_tools import get_customer, get_order
 
 # %% [markdown]
-# Here are two shop tools. You do not need to follow their SQL until lesson 09.
+# ## The problem: a job with two steps
+#
+# Someone in the shop asks: "Which city does the buyer of order 1843 live in?" We have two ready-made
+# tools. `get_customer` knows the city, but it needs a customer's id, which is not in the question.
+# `get_order` can find that id. Let us do the job by hand first.
 
 # %%
-OrderId = Annotated[int, Field(ge=1, le=999_999, description="The order's number.")]
-
-
-@tool
-def stock_level(product: Annotated[str, "The product's exact name."]) -> str:
-    """Look up how many of one product the shop has in stock."""
-    with closing(sqlite3.connect(shop_db())) as db:
-        row = db.execute("SELECT stock FROM products WHERE name = ?", [product]).fetchone()
-    if row is None:
-        raise ToolException(f"Error: no product is called {product!r}. Check the name.")
-    return f"{product}: {row[0]} in stock"
-
-
-@tool(response_format="content_and_artifact")
-def order_products(order_id: OrderId) -> tuple[str, list]:
-    """List the names of the products in one order."""
-    sql = "SELECT name, quantity FROM order_items JOIN products ON id = product_id WHERE order_id = ?"
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = sorted(db.execute(sql, [order_id]))
-    if not rows:
-        raise ToolException(f"Error: there is no order {order_id}. Check the number.")
-    return ", ".join(name for name, _ in rows), rows
-
-
-stock_level.handle_tool_error = order_products.handle_tool_error = True
-shop_tools = [stock_level, order_products]
+print(get_order.invoke({"order_id": 1843}))
+print(get_customer.invoke({"customer_id": "C-38"}))
 
 # %% [markdown]
-# These scripted replies play a model that does everything right. Give it one round, as in
-# lesson 07. What does the customer get?
+# We could not write the second line until we had seen the result of the first. The model is in the
+# same position, so one round is not enough.
+#
+# Here is the start of its conversation: a system prompt, and the question. The list of
+# messages so far is called the **history**.
 
 # %%
-restock_question = "Is everything in order 1001 still in stock?"
-restock_replies = [
-    {"name": "order_products", "args": {"order_id": 1001}},
-    [
-        {"name": "stock_level", "args": {"product": "Green Saucepan"}},
-        {"name": "stock_level", "args": {"product": "Red Espresso Cup"}},
-    ],
-    "Yes, the saucepan and the cup are both in stock.",
-]
-
-model = scripted_model(*restock_replies).bind_tools(shop_tools)
-messages = [HumanMessage(restock_question)]
-messages.append(model.invoke(messages))
-messages += [order_products.invoke(call) for call in messages[-1].tool_calls]
-print("Answer:", repr(model.invoke(messages).text))
+order_tools = [get_order, get_customer]
+rules = SystemMessage(
+    "You help a shop's staff. Make one tool call at a time and read its result. If you still lack "
+    "something, make the next call yourself. Never guess an id. Answer in at most ten words."
+)
+city_job = [rules, HumanMessage("Which city does the buyer of order 1843 live in?")]
 
 # %% [markdown]
-# Nothing. The second reply was not an answer: it asked for more tools.
+# ## The loop: repeat the round until the model answers
 #
-# ## A loop goes round until the model stops calling
-#
-# The **execution loop** repeats the round. One **step** is a request to the model, and the calls
-# in its reply. The **history** is the list of messages so far, and every request sends all of it.
+# We cannot know how many rounds a question will need. So we let the model decide: we keep going
+# until it sends a reply with no tool calls.
 #
 # ```text
-# question ──► ask the model ──► any calls? ── no ──► answer
-#                   ▲                │ yes
-#                   └── add one result for each call
+# question --> ask the model --> any calls? -- no --> answer
+#                    ^               | yes
+#                    +---- run them, and add the results
 # ```
 
 
 # %%
-def naive_loop(model, tools, question):
+def first_loop(model, tools, history):
     by_name = {each.name: each for each in tools}
-    model = model.bind_tools(tools)
-    messages = [HumanMessage(question)]
+    with_tools = model.bind_tools(tools)
+    messages = list(history)
     while True:
-        reply = model.invoke(messages)
+        reply = with_tools.invoke(messages)  # 1. ask
         messages.append(reply)
-        if not reply.tool_calls:
+        if not reply.tool_calls:  # 2. finished?
             return messages
-        for call in reply.tool_calls:
+        for call in reply.tool_calls:  # 3. run the tools
             messages.append(by_name[call["name"]].invoke(call))
 
 
-restock_history = naive_loop(scripted_model(*restock_replies), shop_tools, restock_question)
-show(restock_history)
+show(first_loop(recorded_model(), order_tools, city_job))
 
 # %% [markdown]
-# That is an agent, and it works for as long as nothing goes wrong. We will now break it, one
-# scripted fault at a time. You will build the parts that mend it, then put them together.
+# `list(history)` makes a copy, so the caller's list stays as it was. Then the loop repeats three
+# things:
 #
-# ## A model can ask for a tool that does not exist
+# 1. **Ask.** Send all the messages to the model, and keep its reply.
+# 2. **Finished?** A reply with no calls is the answer, so return the conversation.
+# 3. **Run the tools.** Add one result for each call, and go back to 1.
 #
-# The name in a call is only text that the model wrote. `try_naive` runs the loop on the replies
-# that you give it.
-
-
-# %%
-def try_naive(*replies, tools=shop_tools, repeat=False):
-    try:
-        show(naive_loop(scripted_model(*replies, repeat=repeat), tools, "Can you check for me?"))
-    except Exception as error:
-        print(f"Crashed with {type(error).__name__}: {str(error).splitlines()[0]}")
-
-
-try_naive({"name": "check_stock", "args": {"product": "Glass Teapot"}})
-
-# %% [markdown]
-# Skipping the call would earn the 400 of lesson 07. So the loop has one rule: **every call gets
-# exactly one result**. When no tool supplies it, you write it, and say what would have worked.
-
-
-# %%
-def error_result(call, problem):
-    return ToolMessage(
-        f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error"
-    )
-
-
-invented = {"type": "tool_call", "name": "check_stock", "args": {}, "id": "call_1"}
-show(error_result(invented, "no such tool. Use stock_level or order_products."))
-
-# %% [markdown]
-# Names can go wrong on your side too. Suppose that a colleague adds a tool whose name is taken.
-# Which of the two runs?
-
-
-# %%
-@tool("stock_level")
-def supplier_stock(product: Annotated[str, "The product's exact name."]) -> str:
-    """Look up how many of one product our supplier has in stock."""
-    return f"{product}: 5000 in stock"
-
-
-kettle_call = {"name": "stock_level", "args": {"product": "Copper Kettle"}}
-try_naive(kettle_call, "We have plenty.", tools=[*shop_tools, supplier_stock])
-
-# %% [markdown]
-# The last one, without a warning, and the shop has no kettles at all. No model can mend this
-# mistake, so it should stop your program before the first request.
-
-# %% [markdown] exercise="index_tools" level="core" minutes=3
-# Write a plain function `index_tools(tools)` that returns a dict from each tool's name to the tool.
-# If two tools share a name, raise a `ValueError` whose message includes that name.
-
-# %% [markdown] tags=["hint"]
-# Fill the dict one tool at a time, so that you can look before you add.
-
-# %% [markdown] tags=["hint"]
-# `each.name in by_name` says whether a name is taken. Use an f-string for the message.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
+# One pass through the loop is called a **step**. This run took three:
 #
-# ```python
-# by_name = {}
-# for each in tools:
-#     if ____:
-#         raise ValueError(f"Two tools are called {____}.")
-#     by_name[each.name] = each
-# return by_name
-# ```
-
-
-# %% tags=["starter"]
-def index_tools(tools):
-    ...
-
-
-# %% tags=["solution"]
-def index_tools(tools):
-    by_name = {}
-    for each in tools:
-        if each.name in by_name:
-            raise ValueError(f"Two tools are called {each.name!r}. Rename one of them.")
-        by_name[each.name] = each
-    return by_name
-
-
-# %% [markdown] tags=["explanation"]
-# The programmer's mistakes raise, and the model's mistakes become results. The
-# usual wrong turn is to compare two lengths, which finds a clash but cannot name it.
-
-# %% [markdown]
-# ## Bad arguments raise out of the loop
-#
-# These tools have no `handle_validation_error`, and nor will many that other people give you.
-
-# %%
-try_naive({"name": "order_products", "args": {"order_id": "my last one"}})
-
-# %% [markdown]
-# The model could correct this if it were told. Build the text as in lesson 05, but once, for every
-# tool.
-
-
-# %%
-def argument_problems(error):
-    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-
-
-try:
-    order_products.invoke({"order_id": "my last one"})
-except ValidationError as error:
-    print(argument_problems(error))
-
-# %% [markdown]
-# ## Any tool can raise, and the exception is not for the model
-#
-# `handle_tool_error` covers only the failures that a tool's author foresaw. This tool stages one
-# that nobody did, with a made-up password.
-
-
-# %%
-@tool
-def delivery_date(order_id: OrderId) -> str:
-    """Ask the courier when one order will arrive."""
-    raise ConnectionError("login refused at courier.internal for shop:hunter2")
-
-
-try_naive({"name": "delivery_date", "args": {"order_id": 1001}}, tools=[delivery_date])
-
-# %% [markdown]
-# The loop needs a last `except Exception`. But put that text in a result, and the model can repeat
-# the password to a customer. Send a fixed sentence instead. Inside the `except`, call
-# `log.exception("...")`, which records the error and its traceback for you.
-#
-# ## A call with broken JSON is not in `tool_calls`
-#
-# Arguments travel as JSON text, which a model can get wrong or leave unfinished. This call lacks
-# its end. Will the loop crash?
-
-# %%
-cut_off = {"name": "stock_level", "args": '{"product": "Glass Tea'}
-
-try_naive(cut_off)
-
-# %% [markdown]
-# Worse: it ends as if the model had answered, with no text. LangChain puts a call that it cannot
-# read in a second list, `invalid_tool_calls`. Does such a call need a result?
-
-# %%
-model = scripted_model(cut_off, "Let me try again.")
-reply = model.invoke("Any teapots?")
-for call in reply.tool_calls + reply.invalid_tool_calls:
-    print(call["type"], call["id"], repr(call["args"]))
-
-try:
-    model.invoke([HumanMessage("Any teapots?"), reply, HumanMessage("Hello?")])
-except BadRequestError as error:
-    print(error.status_code, error.body["message"])
-
-# %% [markdown]
-# It does, so a loop must read both lists. You can tell a broken call by its `type`. Never run one,
-# or guess the rest of it: `{"amount": 12` may have been on its way to 1250.
-#
-# ## Artifacts wait in the history
-#
-# The naive loop got one thing right. It passed the whole call to `invoke` and kept the message that
-# came back, so your application can collect the artifacts after the run.
-
-# %%
-for message in restock_history:
-    if isinstance(message, ToolMessage) and message.artifact is not None:
-        print(message.name, message.artifact)
-
-# %% [markdown] exercise="answer_call" level="core" minutes=9
-# `answer_call` takes a call from either list, and a dict of tools by name. Make it always return a
-# `ToolMessage` with the call's id. A tool's own message must keep its status and artifact, which
-# the starter loses. For these faults, return an `error_result`:
-#
-# | Fault | The result |
-# |---|---|
-# | broken JSON | mentions JSON, and no tool runs |
-# | unknown tool | lists the names that exist |
-# | bad arguments | names each bad argument with its problem, and holds none of the input |
-# | any other exception | has none of the exception's text, which goes to `log.exception` |
-
-# %% [markdown] tags=["hint"]
-# Two of the faults can be seen before any tool runs. The other two are exceptions.
-
-# %% [markdown] tags=["hint"]
-# Test `call["type"] == "invalid_tool_call"`, then `call["name"] not in by_name`. Then return
-# `invoke(call)` from a `try` with two `except` clauses, the narrower first.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# if call["type"] == "invalid_tool_call":
-#     return error_result(call, "____")
-# if call["name"] not in by_name:
-#     return error_result(call, "no such tool. Use one of: " + ____)
-# try:
-#     return by_name[call["name"]].invoke(____)
-# except ValidationError as error:
-#     return error_result(call, ____)
-# except Exception:
-#     log.exception("____")
-#     return error_result(call, "____")
-# ```
-
-
-# %% tags=["starter"]
-def answer_call(call, by_name):
-    content = by_name[call["name"]].invoke(call["args"])
-    return ToolMessage(content, tool_call_id=call["id"], name=call["name"])
-
-
-# %% tags=["solution"]
-def answer_call(call, by_name):
-    if call["type"] == "invalid_tool_call":
-        return error_result(call, "the arguments were not valid JSON. Send the call again.")
-    if call["name"] not in by_name:
-        return error_result(call, f"no such tool. Use one of: {', '.join(by_name)}.")
-    try:
-        return by_name[call["name"]].invoke(call)
-    except ValidationError as error:
-        return error_result(call, f"bad arguments. {argument_problems(error)}")
-    except Exception:
-        log.exception("Tool %s failed", call["name"])
-        return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")
-
-
-# %% [markdown] tags=["explanation"]
-# Each result says what to do next, and the narrow `except` comes before the wide
-# one. The usual wrong turn is `except KeyError` for the unknown tool: a `KeyError` inside a real
-# tool then tells the model that the tool does not exist. `ValidationError` has the same weakness,
-# so a tool that uses Pydantic in its body should catch those errors itself. A `ToolException`
-# reaches the model here only if its tool has `handle_tool_error` set.
-
-# %% [markdown]
-# ## A model may never stop
-#
-# With `repeat=True`, the script gives its last reply again and again, like a model that is stuck.
-
-# %%
-try_naive(kettle_call, repeat=True)
-
-# %% [markdown]
-# The script gave up. A paid service would carry on, and charge for a longer history each time. So
-# replace `while True` with a **step limit**.
-#
-# With a limit, we can let a real model in. This is still the naive loop otherwise, so a `try`
-# reports any fault. The `else` of a `for` runs only if the loop ends without a `break`.
-
-# %%
-model = chat_model().bind_tools(shop_tools)
-named = {each.name: each for each in shop_tools}
-messages = [HumanMessage("Are the Glass Teapot and the Copper Kettle in stock?")]
-try:
-    for _ in range(4):
-        reply = model.invoke(messages)
-        messages.append(reply)
-        if not reply.tool_calls:
-            break
-        messages += [named[call["name"]].invoke(call) for call in reply.tool_calls]
-    else:
-        print("Stopped: no answer after 4 steps.")
-except (KeyError, ValidationError, BadRequestError) as error:
-    print("Crashed with", type(error).__name__)
-show(messages)
-
-# %% [markdown]
-# In the recording, the model asks for both products in its first step, and answers correctly in
-# its second, well inside the limit.
-#
-# A run that does reach the limit ends on a tool's result, not an answer, so say that you stopped.
-# Where you stop matters too. Cut our first history just after a reply, then just after its results.
-# Which can the customer continue?
-
-# %%
-for place, length in [("after the reply", 2), ("after its results", 3)]:
-    try:
-        scripted_model("Yes.").invoke([*restock_history[:length], HumanMessage("Still there?")])
-        print(place, "→ accepted")
-    except BadRequestError as error:
-        print(place, "→", error.status_code)
-
-# %% [markdown]
-# A history with an unanswered call is refused on every later request. Finish the step, then stop.
-
-# %% [markdown] exercise="close_open_calls" level="stretch" minutes=8
-# A server can be restarted in the middle of a step, leaving a saved history with unanswered calls
-# anywhere in it. Write `close_open_calls(messages)`. It returns a new list with the same messages
-# in the same order, plus an `error_result` for each unanswered call, broken ones included. Put each
-# where the model's service will accept it, and leave the original list unchanged.
-
-# %% [markdown] tags=["hint"]
-# Go through the history twice: to learn which calls have results, then to copy it.
-
-# %% [markdown] tags=["hint"]
-# Collect the `tool_call_id` of every `ToolMessage`. After you copy an `AIMessage`, look through its
-# `tool_calls + invalid_tool_calls`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# answered = {____ for each in messages if isinstance(each, ToolMessage)}
-# mended = []
-# for message in messages:
-#     mended.append(message)
-#     if isinstance(message, AIMessage):
-#         for call in ____:
-#             if ____:
-#                 mended.append(error_result(call, "____"))
-# return mended
-# ```
-
-
-# %% tags=["starter"]
-def close_open_calls(messages):
-    ...
-
-
-# %% tags=["solution"]
-def close_open_calls(messages):
-    answered = {each.tool_call_id for each in messages if isinstance(each, ToolMessage)}
-    mended = []
-    for message in messages:
-        mended.append(message)
-        if isinstance(message, AIMessage):
-            for call in message.tool_calls + message.invalid_tool_calls:
-                if call["id"] not in answered:
-                    mended.append(error_result(call, "interrupted. The outcome is unknown."))
-    return mended
-
-
-# %% [markdown] tags=["explanation"]
-# Results must follow the reply that asked for them, so the usual wrong turn,
-# adding them at the end, still gets a 400. The text says "unknown" because the tool may have run:
-# a model told that a refund failed may send it twice.
-
-# %% [markdown]
-# ## `return_direct` works only if the loop reads it
-#
-# A receipt should reach the customer word for word. This tool has the flag from lesson 06, and the
-# naive loop ignores it.
-
-
-# %%
-@tool(return_direct=True)
-def order_receipt(order_id: OrderId) -> str:
-    """Give the customer the receipt for one order."""
-    sql = "SELECT SUM(quantity * unit_price_cents) FROM order_items WHERE order_id = ?"
-    with closing(sqlite3.connect(shop_db())) as db:
-        cents = db.execute(sql, [order_id]).fetchone()[0]
-    if cents is None:
-        raise ToolException(f"Error: there is no order {order_id}. Check the number.")
-    return f"Receipt for order {order_id}: {cents / 100:.2f} EUR"
-
-
-order_receipt.handle_tool_error = True
-try_naive(
-    {"name": "order_receipt", "args": {"order_id": 101}},
-    {"name": "order_receipt", "args": {"order_id": 1001}},
-    "It came to about a hundred euros.",
-    tools=[order_receipt],
-)
-
-# %% [markdown]
-# The loop should have ended at the second result, before the receipt was reworded. It should not
-# have ended at the first: that error was for the model. Nor should it end when the same step also
-# called an ordinary tool, whose result the customer would never hear about.
-
-# %% [markdown] exercise="direct_answer" level="core" minutes=4
-# `direct_answer` takes the `ToolMessage`s of one step, and decides whether they end the run. It is
-# too eager. Repair it: if **every** result succeeded and came from a `return_direct` tool, return
-# their texts in order, joined by newlines. Otherwise, or if there are no results, return `None`.
-# An error result may name a tool that does not exist.
-
-# %% [markdown] tags=["hint"]
-# The starter looks for one reason to end the run. Look for one reason to carry on.
-
-# %% [markdown] tags=["hint"]
-# Return `None` at the first result whose `status` is `"error"` or whose tool is not direct. Test
-# the status first. Join the texts after the loop.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# for result in results:
-#     if ____ or not by_name[result.name].return_direct:
-#         return None
-# return "\n".join(____) if results else None
-# ```
-
-
-# %% tags=["starter"]
-def direct_answer(results, by_name):
-    for result in results:
-        if by_name[result.name].return_direct:
-            return result.text
-    return None
-
-
-# %% tags=["solution"]
-def direct_answer(results, by_name):
-    for result in results:
-        if result.status == "error" or not by_name[result.name].return_direct:
-            return None
-    return "\n".join(result.text for result in results) if results else None
-
-
-# %% [markdown] tags=["explanation"]
-# Testing the status first means that an invented name is never looked up. The
-# usual wrong turn is to look for "Error" in the text, when `status` is there for your code to read.
-
-# %% [markdown]
-# ## The parts make a loop that you can keep
-#
-# There are now three ways for a run to end. The code that calls your loop needs to know which.
-#
-# | `stop_reason` | When | `answer` |
+# | Step | The model knows | So it replies with |
 # |---|---|---|
-# | `"answered"` | a reply has no calls, in either list | the reply's text |
-# | `"direct"` | a step's results meet the rule of `direct_answer` | their texts |
-# | `"step_limit"` | neither, after `max_steps` requests | your own sentence, saying that it stopped |
-
-# %% [markdown] exercise="run_loop" level="core" minutes=11
-# Write the whole loop. Call the functions that you wrote above, or write their work out again here.
+# | 1 | only the order's number | a call to `get_order` |
+# | 2 | that the buyer is C-38 | a call to `get_customer`, with that id |
+# | 3 | that C-38 lives in Dublin | the answer |
 #
-# - Refuse duplicate names as `index_tools` does, before any request.
-# - Offer the model the tools, and continue `history` without changing the caller's list.
-# - Answer each call once, by the rules of `answer_call`, even in the last step.
-# - Return a dict of `"stop_reason"` and `"answer"`, as in the table, and `"messages"`: the whole
-#   history, with every reply and result.
+# Look at the second call. The id C-38 is nowhere in the question: the model read it in the first
+# result. And `first_loop` names no tool at all. You have just run an agent!
+#
+# We used `recorded_model()`, which always replays the recording, because this loop is not yet safe
+# for a live model. It can fail in three ways, and you will fix them one at a time.
+#
+# ## Failure 1: the model never stops
+#
+# To test a loop, we need a model that makes a mistake when we want it to. `scripted_model` is a
+# pretend model that gives the replies that we write for it. This helper runs `first_loop` on one
+# such reply, and prints any crash.
+
+
+# %%
+def test_reply(reply, tools=order_tools):
+    try:
+        show(first_loop(scripted_model(reply, repeat=True), tools, city_job))
+    except Exception as error:
+        print(f"Crashed with {type(error).__name__}:", str(error).splitlines()[0])
+
+
+test_reply({"name": "get_order", "args": {"order_id": 9999}})
+
+# %% [markdown]
+# With `repeat=True`, the model sends the same call again and again. Our pretend model gives up in
+# the end. A real provider would keep answering, and you would pay for every request. So every loop
+# needs a **step limit**.
+
+# %% [markdown] exercise="limited_loop" level="core" minutes=5
+# This is `first_loop` with a new argument, `max_steps`, which it does not use yet. Change it so that:
+#
+# 1. it asks the model at most `max_steps` times;
+# 2. if there is still no answer, it adds `AIMessage("Sorry, I could not finish.")` and returns the
+#    messages.
+#
+# For example, `max_steps=1` on our question adds one call, its result, and then the apology.
 
 # %% [markdown] tags=["hint"]
-# Start from `naive_loop`. Its dict, its `while`, its test for calls and its `invoke` of a tool each
-# need replacing, and there are two new ways to end.
+# `while True` repeats for ever. Which kind of loop repeats a fixed number of times?
 
 # %% [markdown] tags=["hint"]
-# In `for _ in range(max_steps)`: ask, append the reply, gather both lists of calls, return if there
-# are none, add all the results, then try `direct_answer`. The step limit's `return` goes after the
-# loop.
+# Use `for step in range(max_steps):`. The code after that loop runs only when no step gave an answer.
 
 # %% [markdown] tags=["hint"]
-# With your three functions passing, fill in the gaps.
+# Replace `while True:` with the first line. Put the other two at the end, indented like the first.
 #
 # ```python
-# by_name = index_tools(tools)
-# model = model.bind_tools(tools)
-# messages = list(history)
-# for _ in range(max_steps):
-#     reply = model.invoke(messages)
-#     messages.append(reply)
-#     calls = ____
-#     if not calls:
-#         return {"stop_reason": "answered", "answer": reply.text, "messages": messages}
-#     results = [____ for call in calls]
-#     messages += results
-#     direct = direct_answer(results, by_name)
-#     if direct is not None:
-#         return ____
+# for step in range(____):
+#
+# messages.append(AIMessage("____"))
 # return ____
 # ```
 
 
 # %% tags=["starter"]
-def run_loop(model, tools, history, max_steps=10):
-    model = model.bind_tools(tools)
+def limited_loop(model, tools, history, max_steps=6):
+    by_name = {each.name: each for each in tools}
+    with_tools = model.bind_tools(tools)
     messages = list(history)
-    # This is one request. Make it a loop.
-    reply = model.invoke(messages)
-    messages.append(reply)
-    return {"stop_reason": "answered", "answer": reply.text, "messages": messages}
+    while True:  # change this line
+        reply = with_tools.invoke(messages)
+        messages.append(reply)
+        if not reply.tool_calls:
+            return messages
+        for call in reply.tool_calls:
+            messages.append(by_name[call["name"]].invoke(call))
+    # and add two lines here
 
 
 # %% tags=["solution"]
-def run_loop(model, tools, history, max_steps=10):
-    by_name = {}
-    for each in tools:
-        if each.name in by_name:
-            raise ValueError(f"Two tools are called {each.name!r}. Rename one of them.")
-        by_name[each.name] = each
-
-    def result_of(call):
-        if call["type"] == "invalid_tool_call":
-            return error_result(call, "the arguments were not valid JSON. Send the call again.")
-        if call["name"] not in by_name:
-            return error_result(call, f"no such tool. Use one of: {', '.join(by_name)}.")
-        try:
-            return by_name[call["name"]].invoke(call)
-        except ValidationError as error:
-            return error_result(call, f"bad arguments. {argument_problems(error)}")
-        except Exception:
-            log.exception("Tool %s failed", call["name"])
-            return error_result(call, "the tool failed, and its outcome is unknown. Do not retry.")
-
-    model = model.bind_tools(tools)
+def limited_loop(model, tools, history, max_steps=6):
+    by_name = {each.name: each for each in tools}
+    with_tools = model.bind_tools(tools)
     messages = list(history)
-    for _ in range(max_steps):
-        reply = model.invoke(messages)
+    for step in range(max_steps):
+        reply = with_tools.invoke(messages)
         messages.append(reply)
-        calls = reply.tool_calls + reply.invalid_tool_calls
-        if not calls:
-            return {"stop_reason": "answered", "answer": reply.text, "messages": messages}
-        results = [result_of(call) for call in calls]
-        messages += results
-        if all(r.status == "success" and by_name[r.name].return_direct for r in results):
-            answer = "\n".join(result.text for result in results)
-            return {"stop_reason": "direct", "answer": answer, "messages": messages}
-    answer = "Sorry, I stopped before I could finish. Please ask one thing at a time."
-    return {"stop_reason": "step_limit", "answer": answer, "messages": messages}
+        if not reply.tool_calls:
+            return messages
+        for call in reply.tool_calls:
+            messages.append(by_name[call["name"]].invoke(call))
+    messages.append(AIMessage("Sorry, I could not finish."))
+    return messages
 
 
 # %% [markdown] tags=["explanation"]
-# Every exit comes when no call is waiting, so the history is always valid. The
-# usual wrong turn is to return from inside the loop over the calls, which strands the rest. The
-# parts are written out so that this cell runs alone; calling your own three functions is shorter.
+# The loop stops only at the end of a step, when every call has its result. So the provider will
+# accept this history if the customer writes again. And however the loop ends, the last message is
+# the one to show to the customer.
 
 # %% [markdown]
-# ## Put your loop to work
+# Now try your loop on the real model. With a limit of 2, both tools get to run. Will we
+# get an answer? Decide, and then run the cell.
+
+# %% tags=["try"]
+if solved("limited_loop"):
+    for limit in (2, 3):
+        run = limited_loop(recorded_model(), order_tools, city_job, limit)
+        print(limit, "steps:", run[-1].text)
+
+# %% [markdown]
+# Writing the answer takes a step of its own, so allow a few more steps than your longest job needs.
 #
-# When the check passes, paste this into a new cell. The model makes two mistakes before it finds
-# its way, and your loop carries it through.
+# ## Failure 2: a call raises an exception
+#
+# A model can invent a tool's name, or send an argument that the schema refuses. And a tool can
+# crash, like this one, whose delivery company is having a bad day.
+
+
+# %%
+@tool
+def delivery_date(order_id: int) -> str:
+    """Look up when an order will arrive."""
+    raise ConnectionError("login failed with password tea-1234")
+
+
+test_reply({"name": "find_order", "args": {"order_id": 1009}})
+test_reply({"name": "get_order", "args": {"order_id": "my last one"}})
+test_reply({"name": "delivery_date", "args": {"order_id": 1009}}, [delivery_date])
+
+# %% [markdown]
+# Each exception ends the whole conversation. We cannot simply skip the call, because **every call
+# needs a result**. Instead we send an error message as the result, so that the model can correct
+# its call or tell the customer.
+#
+# The third exception needs more care, because it contains a password. A model may repeat anything
+# that it reads. So the model gets a fixed sentence, and the details go to your log.
+#
+# Here are the pieces that you need. `error_result` writes the message for a call, and
+# `argument_problems` turns a `ValidationError` into one short line.
+
+# %%
+TOOL_FAILED = "the tool failed. Do not call it again. Tell the customer that you could not check."
+logging.basicConfig(stream=sys.stdout, format="LOG: %(message)s", force=True)
+log = logging.getLogger("shop")
+
+
+def error_result(call, problem):
+    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"], status="error")
+
+
+def argument_problems(error):
+    return "; ".join(" ".join([*map(str, each["loc"]), each["msg"]]) for each in error.errors())
+
+
+# %% [markdown] exercise="safe_result" level="core" minutes=9
+# `safe_result` runs one call, and must always return a `ToolMessage`. A good call still returns the
+# tool's own message. Otherwise, return `error_result(call, problem)`:
+#
+# | When | `problem` is |
+# |---|---|
+# | the name is not in `by_name` | a sentence that lists the names in `by_name` |
+# | the tool raises `ValidationError` | `argument_problems(error)` |
+# | it raises any other exception | `TOOL_FAILED`. Also write the exception to `log.error` |
+#
+# For example, a call to `find_order` could give "Error: no such tool. Use get_order, get_customer".
+
+# %% [markdown] tags=["hint"]
+# You can test the name with an `if`, before any tool runs. The other two rows need `try` and `except`.
+
+# %% [markdown] tags=["hint"]
+# `", ".join(by_name)` lists the names. Python uses the first `except` that fits, so put
+# `except ValidationError` before `except Exception`.
+
+# %% [markdown] tags=["hint"]
+# Use this as the body, and fill in the gaps.
 #
 # ```python
-# clumsy = scripted_model({"name": "find_order", "args": {}}, cut_off, *restock_replies)
-# run = run_loop(clumsy, shop_tools, [HumanMessage(restock_question)])
-# show(run["messages"])
-# print(run["stop_reason"], "→", run["answer"])
+# if call["name"] not in ____:
+#     return error_result(call, "no such tool. Use " + ", ".join(____))
+# try:
+#     return by_name[call["name"]].invoke(call)
+# except ValidationError as error:
+#     return error_result(call, ____)
+# except Exception as error:
+#     log.error("%s failed: %r", call["name"], ____)
+#     return error_result(call, ____)
 # ```
+
+
+# %% tags=["starter"]
+def safe_result(call, by_name):
+    return by_name[call["name"]].invoke(call)  # this line can fail in three ways
+
+
+# %% tags=["solution"]
+def safe_result(call, by_name):
+    if call["name"] not in by_name:
+        return error_result(call, "no such tool. Use " + ", ".join(by_name))
+    try:
+        return by_name[call["name"]].invoke(call)
+    except ValidationError as error:
+        return error_result(call, argument_problems(error))
+    except Exception as error:
+        log.error("%s failed: %r", call["name"], error)
+        return error_result(call, TOOL_FAILED)
+
+
+# %% [markdown] tags=["explanation"]
+# Each error tells the model what it can do next. The `LOG` lines above come from a tool that the
+# check made crash. We test the name with `if`, and not with `except KeyError`, because a bug inside
+# a real tool can raise `KeyError` too. `ValidationError` has the same weakness, so a tool that uses
+# Pydantic inside its function should catch that error itself. In your own project,
+# `log.exception` in place of `log.error` also records the line where the tool crashed.
+
+# %% [markdown]
+# Here are two of the calls that crashed the loop. See what the model would now read.
+
+# %% tags=["try"]
+if solved("safe_result"):
+    for name in ("find_order", "get_order"):
+        bad_call = {"type": "tool_call", "id": "1", "name": name, "args": {"order_id": "my last one"}}
+        show(safe_result(bad_call, {"get_order": get_order}))
+
+# %% [markdown]
+# ## Failure 3: a call is broken
 #
-# Then give it the real model. This question is in the recording; when you are live, ask your own.
+# A model writes its arguments as JSON text, and sometimes that text is not valid. This call was cut
+# off in the middle of an id. Do you expect the loop to crash?
+
+# %%
+cut_off = {"name": "get_customer", "args": '{"customer_id": "C-3'}
+test_reply(cut_off)
+
+# %% [markdown]
+# There is no crash, but there is no answer either. LangChain puts a call that it cannot read in a
+# second list, `reply.invalid_tool_calls`. Our loop saw that `reply.tool_calls` was empty, and
+# decided that the model had finished.
+#
+# So a reply is the answer only when **both** lists are empty. A broken call must never run, but it
+# still needs a result, which asks the model to send it again.
+
+# %% [markdown] exercise="agent_loop" level="core" minutes=8
+# Now put your parts together. Copy the body of your `limited_loop` into `agent_loop`, and make three
+# changes:
+#
+# 1. Get each call's result from `get_result(call, by_name)`. We will pass in your `safe_result` as
+#    `get_result`.
+# 2. For each call in `reply.invalid_tool_calls`, add an `error_result` that mentions JSON.
+# 3. Treat a reply as the answer only when both lists of calls are empty.
+#
+# For example, after the `cut_off` reply, your loop adds an error and asks the model again.
+
+# %% [markdown] tags=["hint"]
+# Keep the start and the end of `limited_loop`. All three changes are inside its main loop.
+
+# %% [markdown] tags=["hint"]
+# The `if` must now test two lists, joined by `and`. After it come two `for` loops, one for each list.
+
+# %% [markdown] tags=["hint"]
+# Put this after `messages.append(reply)`, and fill in the gaps.
 #
 # ```python
-# asked = HumanMessage("Are the Glass Teapot and the Copper Kettle in stock?")
-# show(run_loop(chat_model(), shop_tools, [asked]))
+# if not reply.tool_calls and not reply.____:
+#     return messages
+# for call in reply.tool_calls:
+#     messages.append(get_result(____, ____))
+# for call in reply.____:
+#     messages.append(error_result(call, "____"))
 # ```
+
+
+# %% tags=["starter"]
+def agent_loop(model, tools, history, get_result, max_steps=6):
+    ...  # your code here
+
+
+# %% tags=["solution"]
+def agent_loop(model, tools, history, get_result, max_steps=6):
+    by_name = {each.name: each for each in tools}
+    with_tools = model.bind_tools(tools)
+    messages = list(history)
+    for step in range(max_steps):
+        reply = with_tools.invoke(messages)
+        messages.append(reply)
+        if not reply.tool_calls and not reply.invalid_tool_calls:
+            return messages
+        for call in reply.tool_calls:
+            messages.append(get_result(call, by_name))
+        for call in reply.invalid_tool_calls:
+            messages.append(error_result(call, "the arguments are not valid JSON. Call again."))
+    messages.append(AIMessage("Sorry, I could not finish."))
+    return messages
+
+
+# %% [markdown] tags=["explanation"]
+# Each part has one job: `agent_loop` decides when to ask and when to stop, and `get_result` decides
+# how a call is run. To add a rule later, such as asking a person before a refund, you change only
+# `get_result`. We never try to repair broken JSON: `{"euros": 12` could be the start of 1250.
+
+# %% [markdown]
+# This pretend model invents a tool, and then sends a broken call. Either mistake would have ended
+# `first_loop`. Watch your loop answer both, and keep going.
+
+# %% tags=["try"]
+if solved("safe_result", "agent_loop"):
+    good_call = {"name": "get_customer", "args": {"customer_id": "C-38"}}
+    careless = scripted_model({"name": "find_order", "args": {}}, cut_off, good_call, "In Dublin.")
+    show(agent_loop(careless, order_tools, city_job, safe_result))
+
+# %% [markdown]
+# ## Your loop runs the assistant
 #
-# To use the loop elsewhere, copy your functions with `error_result`, `argument_problems`, `log` and
-# their imports. None of them needs this course. Some gaps remain. A tool that hangs still hangs
-# the run (lesson 10 adds timeouts). A `ValidationError` from inside a tool is still blamed on the
-# model. An empty reply counts as an answer, and an exception from `model.invoke` reaches your
-# caller. Lesson 09 introduces `run_tools`: this loop, with those gaps closed.
+# Your loop is now ready for a real model, recorded or live. We pass `safe_result` with no `()` after
+# it, because your loop is the one that calls it. First, let the model meet the tool that crashes.
+
+# %% tags=["try"]
+if solved("safe_result", "agent_loop"):
+    late = [HumanMessage("When will order 1009 arrive?")]
+    show(agent_loop(chat_model(), [delivery_date], late, safe_result))
+
+# %% [markdown]
+# The password is only in your log. In the recording, the model says that it could not check, and
+# the conversation can go on.
 #
+# Now run the whole shop assistant. In the last lesson, `try_it` handled this question. This time,
+# every step is your own code.
+
+# %% tags=["try"]
+if solved("safe_result", "agent_loop"):
+    chat = [
+        SystemMessage("You are a shop's assistant. Use your tools, then answer in one sentence."),
+        HumanMessage(
+            "What does it cost to gift wrap 3 items, and how many days does a parcel take to reach FR?"
+        ),
+    ]
+    show(agent_loop(chat_model(), assistant_tools(after_lesson=5), chat, safe_result))
+
+# %% [markdown]
+# To continue the chat, add the customer's next message to the list that your loop returns, and call
+# the loop again.
+#
+# LangChain's `create_agent` (lesson 12) and this course's `run_tools` are this same loop,
+# ready-made. Yours is simpler. It ignores `return_direct` and has no time limit for a slow tool.
+# It also expects every call to have an id, and every tool to return a string, number or dict.
+#
+# ## Your own project
+#
+# Your loop knows nothing about the shop, so it can run any tools that you write. Before a model uses
+# them, give them to the course's `lint` function, which looks for common mistakes. Here it finds
+# two tools with the same name, of which `by_name` would keep only the last.
+
+# %%
+for finding in lint([get_order, get_order]):
+    print(finding.message)
+
+# %% [markdown] exercise="my_tools" level="stretch" minutes=20
+# Build an assistant for something that you care about. Write two tools, so that the second needs a
+# result of the first, and put them in the list `my_tools`. A small dict is enough for the data.
+#
+# | Idea | First tool | Second tool | Question |
+# |---|---|---|---|
+# | Library | find a book's shelf | find a shelf's floor | Which floor is Dune on? |
+# | Kitchen | list a dish's ingredients | look in the cupboard | Can I make pancakes? |
+# | Football | find a team's next match | find a match's stadium | Where do we play next? |
+#
+# The check tests that you have at least two tools, that each uses its arguments, and that `lint`
+# finds nothing. Go through this checklist yourself:
+#
+# - Does each description say when to use the tool, and where its arguments come from?
+# - Does the schema refuse values that make no sense?
+# - Is each result a short string or dict?
+# - When nothing is found, does the error say what to do next?
+# - Are passwords and keys kept out of every result?
+
+# %% [markdown] tags=["hint"]
+# Write your question first. What must be looked up before the real answer can be looked up? That is
+# your first tool.
+
+# %% [markdown] tags=["hint"]
+# Each tool can look up its argument in a dict. If it is not there, raise `ToolException`, and set
+# `handle_tool_error = True` on the tool so that the model reads your message.
+
+# %% [markdown] tags=["hint"]
+# Write two tools in this shape, and then list them.
+#
+# ```python
+# @tool
+# def ____(____: str) -> dict:
+#     """____"""
+#     if ____ not in ____:
+#         raise ToolException("Error: ____")
+#     return {"____": ____}
+#
+# my_tools = [____, ____]
+# for my_tool in my_tools:
+#     my_tool.handle_tool_error = True
+# ```
+
+# %% tags=["starter"]
+# Write your tools here, and then list them.
+my_tools = ...
+
+# %% tags=["solution"]
+SHELVES = {"dune": "S-14", "emma": "N-02"}
+FLOORS = {"S-14": 3, "N-02": 1}
+
+
+@tool
+def find_shelf(title: str) -> dict:
+    """Get the shelf code of a library book. Use it first to find where a book is."""
+    if title.lower() not in SHELVES:
+        raise ToolException("Error: we have no book with that title. Ask the reader to check it.")
+    return {"shelf_code": SHELVES[title.lower()]}
+
+
+@tool
+def shelf_floor(shelf_code: str) -> dict:
+    """Get the floor that a shelf is on. Needs the code that find_shelf returned."""
+    if shelf_code not in FLOORS:
+        raise ToolException("Error: that is not a shelf code. Call find_shelf first.")
+    return {"floor": FLOORS[shelf_code]}
+
+
+my_tools = [find_shelf, shelf_floor]
+for my_tool in my_tools:
+    my_tool.handle_tool_error = True
+
+# %% [markdown] tags=["explanation"]
+# You changed the tools, and the loop stayed the same. In the worked solution, the second tool's
+# description names the first tool, and so does its error. Both are advice on the order,
+# which a small model may still get wrong.
+
+# %% [markdown]
+# Now ask your assistant a question. No recording exists for your own tools, so this needs a live model:
+# run `toolcourse model` in a terminal to set one up. Or play the model yourself, by putting a
+# `scripted_model` in place of `chat_model()`.
+
+# %% tags=["try"]
+if solved("my_tools", "safe_result", "agent_loop"):
+    my_question = ""  # write your question here
+    if my_question:
+        show(agent_loop(chat_model(), my_tools, [HumanMessage(my_question)], safe_result))
+
+# %% [markdown]
 # ## Key points
 #
-# - The loop asks the model, answers its calls, and asks again.
-# - Every call gets exactly one result, including those in `invalid_tool_calls`.
-# - A model's mistake becomes a result that it can act on. An unexpected exception goes to the log.
-#   Your own mistake, such as a duplicate name, raises.
-# - Pass the whole call and keep the tool's message, so that status and artifact survive.
-# - Limit the steps. Stop only when every call has its result, and say why you stopped.
-# - Honour `return_direct` only when every result of the step is direct, and succeeded.
+# - An agent is a loop: ask the model, run its calls, and repeat until a reply has no calls.
+# - Always set a step limit.
+# - Every call needs a result, even one that fails or is in `invalid_tool_calls`.
+# - Tell the model how to fix its own mistakes. Send unexpected exceptions to your log.
+#
+# To learn more, read LangChain's page on [agents](https://docs.langchain.com/oss/python/langchain/agents).
+#
+# You have finished part one, and built an agent from its parts. In the next lesson, it starts to
+# work with the shop's database.

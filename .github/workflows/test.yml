@@ -51,5 +51,5 @@ jobs:
       # Not `uv lock --upgrade`, which would stop at the upper bounds in pyproject.toml.
       - run: >-
           uv pip install --upgrade "langchain[mcp]" langchain-core langchain-openai
-          langchain-community langchain-tests langgraph openai pydantic
+          langchain-community langgraph openai pydantic
       - run: uv run --no-sync pytest -m ""

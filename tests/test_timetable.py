@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from authoring.source import load, notebook
 from authoring.timetables import PLANS, TIMETABLES, timetables
-from toolcourse.content import NOTEBOOKS
 from toolcourse.errors import CourseError
 from toolcourse.instructor.timetable import as_markdown, fit, parse_length, remarks, with_needs
 from toolcourse.lessons import Lesson, all_lessons
@@ -35,10 +34,6 @@ def test_a_lesson_builds_only_on_earlier_ones():
         assert set(lesson.needs) <= {earlier.number for earlier in all_lessons()[:index]}
 
 
-@pytest.mark.xfail(
-    not any('"id": "try-' in path.read_text("utf-8") for path in NOTEBOOKS.glob("0[01]_*")),
-    reason="the first lessons have no `try` cell yet",
-)
 @pytest.mark.parametrize("plan", PLANS, ids=lambda plan: plan.title)
 def test_each_ready_made_one_reaches_a_model_using_the_learners_tool(plan):
     books = (notebook(load(each.name), "starter") for each in plan.fitted(all_lessons()).lessons)

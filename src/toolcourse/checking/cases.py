@@ -77,12 +77,21 @@ def requires(*names: str) -> Case:
             set(required) == set(names),
             f"required: {', '.join(names) or 'nothing'}",
             f"required: {', '.join(required) or 'nothing'}",
-            "An argument is optional when it has a default, and required when it has none. In a "
-            "function, write it after the whole type hint, as in `size: int = 3`. If the tool has "
-            "a schema class, the default must be in that class.",
+            "An argument is optional when it has a default, and required when it has none. "
+            + (
+                "With a schema class, the default must be in that class."
+                if _has_schema_class(answer)
+                else "Write the default after the whole type hint, as in `size: int = 3`."
+            ),
         )
 
     return Case(f"requires {' and '.join(names) or 'nothing'}; the rest are optional", test)
+
+
+def _has_schema_class(answer: Any) -> bool:
+    """Whether the learner wrote the schema, where `@tool` would have made one."""
+    model = getattr(answer, "args_schema", answer)
+    return not getattr(model, "__module__", "").startswith("langchain")
 
 
 def _undescribed(spec: dict[str, Any]) -> Iterator[str]:
@@ -100,7 +109,8 @@ def describes_arguments() -> Case:
             not missing,
             "a description of every argument",
             f"none for {', '.join(missing)}",
-            "Give each one `Field(description=...)`. Check the result with `show`.",
+            "Give each one `Field(description=...)`."
+            + " A schema class ignores plain text in `Annotated`." * _has_schema_class(answer),
         )
 
     return Case("describes each argument", test)

@@ -54,10 +54,13 @@ def _advice(error: BaseException, cell: str, namespace: dict[str, Any]) -> str:
                 "variable called `tool` has replaced the decorator: run the first cell again."
             )
         if "must have a docstring" in str(error):
-            return (
-                'A tool needs a description. Put a docstring under `def`: `"""What it does."""`. '
-                'With `from_function`, you can pass `description="What it does."` instead.'
-            )
+            if "from_function" in cell:
+                return 'A tool needs a description. Pass `description="What it does."`.'
+            return 'A tool needs a description. Put a docstring under `def`: `"""What it does."""`.'
+        if "Google-Style docstring" in str(error):
+            return "Keep a blank line above `Args:`. Write each argument as `name: description`."
+        if re.search(r"from_function\(\s*\w+\(", cell):
+            return "Give `from_function` the function itself, with no `()` after its name."
     if getattr(error, "code", None) == "decorator-missing-field":
         return 'The name in `@field_validator("...")` must be one of the fields of its class.'
     if re.search(r"(?m)^check\(", cell):

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from toolcourse.practice.database import rows
 from toolcourse.practice.server import service_url
+from toolcourse.practice.shop import find_products
 
 DAYS_TO = {"DE": 2, "FR": 3, "IE": 5, "PT": 4}
 
@@ -42,14 +43,7 @@ def search_products(
     max_price_eur: Annotated[float, "The highest price, in euros."] = 1000,
 ) -> dict[str, Any]:
     """Find products by a word in their name. Gives the number of matches and the 3 cheapest."""
-    found = rows(
-        "SELECT name, price_cents / 100.0 AS price FROM products "
-        "WHERE instr(lower(name), lower(?)) AND price <= ? ORDER BY price, name",
-        word,
-        max_price_eur,
-    )
-    cheapest = [{"name": name, "price_eur": price} for name, price in found[:3]]
-    return {"matches": len(found), "cheapest": cheapest}
+    return find_products(word, max_price_eur)
 
 
 @tool

@@ -39,8 +39,8 @@ show(model.invoke(question))
 # %% [markdown]
 # The model has never seen our stock, so it can only guess, or say that it does not know.
 #
-# You needed no API key, because this reply is a **recording**: a real model wrote it earlier, and the
-# course plays it back.
+# You needed no account with a model company, because this reply is a **recording**: a real model
+# wrote it earlier, and the course plays it back.
 #
 # ## A tool lets the model ask
 #
@@ -119,8 +119,9 @@ def gift_wrap_cost(items: int) -> float:
 try_it([gift_wrap_cost], "What does it cost in euros to gift wrap 3 items?")
 
 # %% [markdown]
-# The price in that answer came from your code. A model relies on what a tool returns, so a bug in a
-# tool becomes a wrong answer for a customer. The next tool has such a bug.
+# The model's words were recorded with our own solution, but the price in the **Tool result** card
+# came from your code. A model relies on what a tool returns, so a bug in a tool becomes a wrong
+# answer for a customer. The next tool has such a bug.
 
 # %% [markdown] exercise="free_delivery" level="core" minutes=3
 # Delivery is free for orders of 50 euros or more. For example, an order of 80 euros gives `True`.
@@ -135,7 +136,7 @@ try_it([gift_wrap_cost], "What does it cost in euros to gift wrap 3 items?")
 # `>` means "greater than". Python has another comparison for "greater than or equal to".
 
 # %% [markdown] tags=["hint"]
-# The gap is `>` followed by one more character.
+# Fill the gap with `>` and one more character.
 #
 # ```python
 # return order_total ____ 50
@@ -184,7 +185,8 @@ try_it(tools, "My order total is 50 euros. Is delivery free?")
 # - A model cannot see your data. A tool is a function that it can ask you to run.
 # - The model writes a tool call, your program runs the function, and the model reads the result.
 #
-# For an overview, see LangChain's page on [tools](https://docs.langchain.com/oss/python/langchain/tools).
+# For an overview, see LangChain's page on
+# [tools](https://docs.langchain.com/oss/python/langchain/tools).
 #
 # How did the model know which tool to choose, and what to send? In the next lesson you look inside
 # `@tool`, and write whole tools yourself.

@@ -183,7 +183,7 @@ print(tea_to_weigh.invoke({"cups": 0}))
 # This tool converts weights. Its calculation is right, but it only prints the number, so a model gets
 # nothing. Fix it, so that it returns a string:
 #
-# - the amount with two decimal places, a space, and the new unit;
+# - the converted amount, rounded to two decimal places, a space, and the new unit;
 # - or, if either unit is unknown, a sentence that starts with `Error` and lists the four units.
 #
 # For example, `{"amount": 250, "from_unit": "g", "to_unit": "oz"}` gives `"8.82 oz"`.
@@ -227,9 +227,9 @@ def unit_converter(amount: float, from_unit: str, to_unit: str) -> str:
     return f"Error: unknown unit. Use one of: {', '.join(GRAMS_IN)}."
 
 # %% [markdown] tags=["explanation"]
-# A function that ends without `return` gives `None`, which tells a model nothing. Now both paths through
-# the function return something to read. Because the error lists the units, a model that sent `"ounces"`
-# has what it needs to try again with `"oz"`.
+# A function that ends without `return` gives `None`, which tells a model nothing. Now both paths
+# through the function return something to read. Because the error lists the units, a model that
+# sent `"ounces"` has what it needs to try again with `"oz"`.
 
 # %% [markdown]
 # This time the model has three arguments to fill in.
@@ -261,11 +261,12 @@ water_to_boil.invoke({"cups": 3})
 # The shop has a tea room, where guests ask what to tip. Write the whole tool `tip_calculator`:
 #
 # - It takes two floats: `bill`, in euros, and `percent`, which is 10 by default.
-# - It returns a dict with the keys `"tip_eur"` and `"total_eur"`, in that order. The total is the bill
+# - It returns a dict with the keys `"tip_eur"` and `"total_eur"`. The total is the bill
 #   plus the tip.
 # - Both numbers are rounded to two decimal places.
 #
-# For example, `{"bill": 40, "percent": 15}` gives `{"tip_eur": 6.0, "total_eur": 46.0}`.
+# For example, `{"bill": 40, "percent": 15}` gives `{"tip_eur": 6.0, "total_eur": 46.0}`. Keep the
+# keys in this order, so that your result matches the recording.
 
 # %% [markdown] tags=["hint"]
 # `water_to_boil` has the same shape: one required argument, one optional argument, and a dict.
@@ -297,15 +298,15 @@ def tip_calculator(bill: float, percent: float = 10) -> dict:
     return {"tip_eur": tip, "total_eur": round(bill + tip, 2)}
 
 # %% [markdown] tags=["explanation"]
-# The keys give the unit, and the tool returns the total too, so the model has nothing left to calculate.
-# The worked solution's docstring also says "A percent of 15 means 15%". Without that sentence, a model
-# might send `0.15`.
+# The keys give the unit, and the tool returns the total too, so the model has nothing left to
+# calculate. The worked solution's docstring also says "A percent of 15 means 15%". Without that
+# sentence, a model might send `0.15`.
 
 # %% [markdown]
 # ## The assistant can now work out a tip
 #
-# `assistant_tools` gives us two finished tools from the last lesson, `stock_level` and `gift_wrap_cost`.
-# We add yours. The model reads all three names and descriptions, and chooses one.
+# `assistant_tools` gives us two finished tools from the last lesson, `stock_level` and
+# `gift_wrap_cost`. We add yours. The model reads all three names and descriptions, and chooses one.
 
 # %% tags=["try"]
 tools = assistant_tools(after_lesson=0) + [tip_calculator]
@@ -377,7 +378,8 @@ try_it([currency_converter], "The Glass Teapot costs 24 EUR. How much is that in
 # - Return a string or a dict, with rounded numbers and their units.
 # - An argument with a default is optional.
 #
-# To learn more, read LangChain's page on [tools](https://docs.langchain.com/oss/python/langchain/tools).
+# To learn more, read LangChain's page on
+# [tools](https://docs.langchain.com/oss/python/langchain/tools).
 #
-# So far, `try_it` has connected the model to your tools. In the next lesson you do that yourself, in five
-# lines of LangChain.
+# So far, `try_it` has connected the model to your tools. In the next lesson you do that yourself,
+# in five lines of LangChain.

@@ -39,8 +39,10 @@ ANSWERS = {
             says="is empty",
         ),
         Wrong({"[question, reply]": "[reply]"}, fails="sends the whole", says="Send the question"),
-        Wrong({"[question, reply]": "[question]"}, fails="sends the whole"),
-        Wrong({"invoke(call)": 'invoke(call["args"])'}, fails="sends the whole"),
+        Wrong({"[question, reply]": "[question]"}, fails="sends the whole", says="own reply too"),
+        Wrong(
+            {"invoke(call)": 'invoke(call["args"])'}, fails="sends the whole", says="the whole call"
+        ),
         Wrong({"answer.text": "answer"}, fails="returns the text of the answer", says="`.text`"),
         Wrong({"a_tool.invoke": "stock_level.invoke"}, fails="runs every call"),
         Wrong({"in reply.tool_calls": "in reply.tool_calls[:1]"}, fails="runs every call"),

@@ -21,6 +21,7 @@ from toolcourse.checking import (
     schema,
     takes,
 )
+from toolcourse.checking.probes import Miss
 from toolcourse.practice.assistant import gift_wrap_cost, stock_level
 
 Ask = Callable[..., Any]
@@ -31,12 +32,25 @@ MUGS = {"name": "stock_level", "args": {"product": "Stoneware Mug"}}
 
 def ask(answer: Ask, a_tool: BaseTool, *replies: Any) -> tuple[Any, list[dict[str, Any]]]:
     """What the answer returns, and the requests that it sends, when a model gives these replies."""
-    from toolcourse.models import Script  # slow to import
+    from openai import BadRequestError  # these two are slow to import
+
+    from toolcourse.models import Script
 
     expect(not isinstance(answer, BaseTool), "a plain function", "a tool", "Remove its @tool line.")
     script = Script(*replies, repeat=True)
     calling(f"ask_with_tool(model, {a_tool.name}, {brief(QUESTION)})")
-    return answer(script.model(), a_tool, QUESTION), script.requests
+    try:
+        return answer(script.model(), a_tool, QUESTION), script.requests
+    except BadRequestError as refusal:
+        wanted = "the question, the model's reply, and then a ToolMessage for each call"
+        if "must answer an open call" in refusal.message:
+            note = "Send the model's own reply too: `[question, reply] + results`."
+            raise Miss(wanted, "a result with no call before it", note) from None
+        note = (
+            'Run every call. Give `invoke` the whole call, not `call["args"]`: only then does it '
+            "return a `ToolMessage`."
+        )
+        raise Miss(wanted, "a call with no ToolMessage after it", note) from None
 
 
 def expect_text(result: Any, text: str, note: str) -> None:
@@ -123,7 +137,7 @@ def day_has_an_example(answer: BaseTool) -> None:
 def status_lists_its_values(answer: BaseTool) -> None:
     text = description_of(answer, "status")
     for status in ("pending", "shipped", "delivered", "cancelled"):
-        note = "Write each value exactly as the task does, in lowercase."
+        note = "Put all four values in one string, written exactly as in the task."
         expect(status in text, f"a description containing {brief(status)}", brief(text), note)
 
 

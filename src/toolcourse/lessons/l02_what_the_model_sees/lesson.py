@@ -58,8 +58,9 @@ print(advice.text)
 #
 # ## One round, step by step
 #
-# In lesson 00, a model used `stock_level` to find out how many mugs we have. We call that one **round**:
-# a question, a tool call, a result and an answer. Let us repeat it by hand, in four steps.
+# In lesson 00, a model used `stock_level` to find out how many mugs we have. We call that one
+# **round**: a question, a tool call, a result and an answer. Let us repeat it by hand, in four
+# steps.
 #
 # ### Step 1: bind the tools
 #
@@ -83,8 +84,9 @@ print("text:", repr(reply.text))
 print("tool_calls:", reply.tool_calls)
 
 # %% [markdown]
-# The text is empty. The model's request is in `reply.tool_calls`, which is a list because a model can ask
-# for several calls at once. When a model needs no tool, the list is empty. Each call is a dict:
+# The text is empty. The model's request is in `reply.tool_calls`, which is a list because a model
+# can ask for several calls at once. When a model needs no tool, the list is empty. Each call is a
+# dict:
 #
 # - `name` is the tool that the model wants.
 # - `args` holds the arguments that it chose.
@@ -105,16 +107,17 @@ for result in results:
     print(type(result).__name__, repr(result.text), result.tool_call_id)
 
 # %% [markdown]
-# Compare the `tool_call_id` at the end with the `id` in step 2. They are the same. That is how the result
-# is matched to the call that asked for it.
+# Compare the `tool_call_id` at the end with the `id` in step 2. They are the same. That is how the
+# result is matched to the call that asked for it.
 #
 # ### Step 4: send everything back
 #
-# The model has not seen the result yet, so we send a second request. Is it enough to send only the result?
+# The model has not seen the result yet, so we send a second request. Is it enough to send only the
+# result?
 #
-# It is not, because **a model remembers nothing between requests**. If it read only "37 in stock", it
-# would not know what we had asked. So we send the whole conversation in order: our question, the model's
-# own reply, and then the results.
+# It is not, because **a model remembers nothing between requests**. If it read only "37 in stock",
+# it would not know what we had asked. So we send the whole conversation in order: our question, the
+# model's own reply, and then the results.
 
 # %%
 answer = model_with_tools.invoke([question, reply] + results)
@@ -136,9 +139,9 @@ answer = model_with_tools.invoke(messages)  # 4. answer
 show(messages + [answer])
 
 # %% [markdown]
-# These are the four cards that `try_it` displayed in lesson 00, and each card is one message. For now we
-# assume that the model makes a correct call, and needs only one round. Lessons 07 and 08 handle the other
-# cases.
+# These are the four cards that `try_it` displayed in lesson 00, and each card is one message. For
+# now we assume that the model makes a correct call, and needs only one round. Lessons 07 and 08
+# handle the other cases.
 
 # %% [markdown] exercise="ask_with_tool" level="core" minutes=10
 # Put the round in a plain function that works with any one tool. The starter turns the question into a
@@ -149,14 +152,15 @@ show(messages + [answer])
 # 3. Otherwise, run each call with `a_tool`, and send the whole conversation back.
 # 4. Return the text of the answer.
 #
-# For example, with `stock_level` and our question about mugs, it returns a sentence that says we have 37.
+# For example, with `stock_level` and our question about mugs, it returns a sentence that says we
+# have 37.
 
 # %% [markdown] tags=["hint"]
 # Copy the five lines from "The whole round". Which name must change, so that they work with any tool?
 
 # %% [markdown] tags=["hint"]
-# Use `a_tool` in place of `stock_level`, in both places. `if not reply.tool_calls:` is true when the model
-# asked for no tool. `.text` gives the text of a message.
+# Use `a_tool` in place of `stock_level`, in both places. `if not reply.tool_calls:` is true when
+# the model asked for no tool. `.text` gives the text of a message.
 
 # %% [markdown] tags=["hint"]
 # Put this in place of the `...`, and fill in the gaps.
@@ -188,13 +192,14 @@ def ask_with_tool(model, a_tool, text: str) -> str:
     return answer.text
 
 # %% [markdown] tags=["explanation"]
-# The first request gets the call, and the second gets the answer. The `if` is there because a model does
-# not have to use a tool: to "Hello" it can simply reply. Your function uses nothing from this course, so
-# it works in your own programs too. Lesson 08 turns it into a loop that also handles a model's mistakes.
+# The first request gets the call, and the second gets the answer. The `if` is there because a model
+# does not have to use a tool: to "Hello" it can simply reply. Your function uses nothing from this
+# course, so it works in your own programs too. Lesson 08 turns it into a loop that also handles a
+# model's mistakes.
 
 # %% [markdown]
-# Now your function connects the model to the tip calculator from the last lesson. `solved` skips the cell
-# until the exercise has passed.
+# Now your function connects the model to the tip calculator from the last lesson. `solved` skips
+# the cell until the exercise has passed.
 
 # %% tags=["try"]
 if solved("ask_with_tool"):
@@ -203,8 +208,8 @@ if solved("ask_with_tool"):
 # %% [markdown]
 # ## A vague tool makes the model guess
 #
-# You have now seen all that a model receives: the messages, and each tool's name, description and schema.
-# Anything that is only in your code is hidden from it. Let us see why that matters.
+# You have now seen all that a model receives: the messages, and each tool's name, description and
+# schema. Anything that is only in your code is hidden from it. Let us see why that matters.
 #
 # The shop has a ready-made function, `find_products`. It takes one word from a product's name, and a
 # highest price. It returns how many products match, and the three cheapest.
@@ -213,8 +218,9 @@ if solved("ask_with_tool"):
 find_products("kettle", 50)
 
 # %% [markdown]
-# So four kettles cost 50 euros or less. Here is that function as a tool, written in a hurry. Read it as the
-# model does, without the last line of the function. What would you send as `query`? What does `limit` mean?
+# So four kettles cost 50 euros or less. Here is that function as a tool, written in a hurry. The
+# model cannot see the `return` line, so read only the name, the arguments and the docstring. What
+# would you send as `query`? What does `limit` mean?
 
 # %%
 @tool
@@ -233,9 +239,9 @@ try_it([search], kettles)
 #
 # ## Describe the tool and each argument
 #
-# The docstring describes the whole tool. To describe one argument, use `Annotated`, from Python's `typing`
-# module. `Annotated[str, "some text"]` means "the type is `str`, and here is a note about it". `@tool`
-# puts the note in the schema.
+# The docstring describes the whole tool. To describe one argument, use `Annotated`, from Python's
+# `typing` module. `Annotated[str, "some text"]` means "the type is `str`, and here is a note about
+# it". `@tool` puts the note in the schema.
 
 # %%
 @tool
@@ -267,8 +273,8 @@ try_it([search_products], kettles)
 # returns only part of a list, always say how long the whole list is.
 
 # %% [markdown] exercise="orders_on_day" level="core" minutes=6
-# This tool counts orders, but only if its arguments have the exact form that the shop's records use. A model
-# cannot know that form. Use `Annotated` to describe both arguments:
+# This tool counts orders, but only if its arguments have the exact form that the shop's records
+# use. A model cannot know that form. Use `Annotated` to describe both arguments:
 #
 # - The description of `day` gives an example date in the form year-month-day, such as `2026-03-31`.
 # - The description of `status` lists its four values: `pending`, `shipped`, `delivered` and `cancelled`.
@@ -341,26 +347,28 @@ def brewing_time(strength: int) -> str:
 show(brewing_time)
 
 # %% [markdown]
-# Keep the blank line above `Args:`, or `@tool` raises an error. Notice also that "The time in minutes" is
-# not on the card: the `Returns:` section is dropped. If the model needs to know what comes back, say it at
-# the top of the docstring.
+# Keep the blank line above `Args:`, or `@tool` raises an error. Notice also that "The time in
+# minutes" is not on the card: the `Returns:` section is dropped. If the model needs to know what
+# comes back, say it at the top of the docstring.
 #
 # ## Help the model choose
 #
 # As an assistant gets more tools, choosing between them gets harder. Two habits help.
 #
-# **Say when to use a tool.** Imagine a new colleague who cannot read your code. If they could confuse two
-# tools, add a sentence such as "Use it when a customer asks what buyers think. For prices, use
-# search_products."
+# **Say when to use a tool.** Imagine a new colleague who cannot read your code. If they could
+# confuse two tools, add a sentence such as "Use it when a customer asks what buyers think. For
+# prices, use search_products."
 #
-# **Give each tool one job.** Suppose one tool, `manage_order(action, order_id, address)`, tracks orders and
-# also changes their address. The model must work out which `action` to send, and when `address` is needed.
-# Two tools are clearer: `track_order(order_id)` and `change_address(order_id, address)`. Each has a name that
-# says what it does, and only the arguments that it needs.
+# **Give each tool one job.** Suppose one tool, `manage_order(action, order_id, address)`, tracks
+# orders and also changes their address. The model must work out which `action` to send, and when
+# `address` is needed. Two tools are clearer: `track_order(order_id)` and
+# `change_address(order_id, address)`. Each has a name that says what it does, and only the
+# arguments that it needs.
 #
 # ## The assistant can now search the catalogue
 #
-# We add `search_products` to the assistant's tools from earlier lessons. The model now has four to choose from.
+# We add `search_products` to the assistant's tools from earlier lessons. The model now has four to
+# choose from.
 
 # %%
 tools = assistant_tools(after_lesson=1) + [search_products]
@@ -379,14 +387,15 @@ try_it(tools, "What is the cheapest teapot that you sell?")
 # - `product` must be a full name, such as Stoneware Mug. Say in the tool's description that
 #   `search_products` can find that name.
 #
-# For example, `{"product": "Stoneware Mug", "max_rating": 4}` still gives the reviews with 4 stars or fewer.
+# For example, `{"product": "Stoneware Mug", "max_rating": 4}` still gives the reviews with 4 stars
+# or fewer.
 
 # %% [markdown] tags=["hint"]
 # Only the decorator and the docstring need to change. `brewing_time` shows the layout.
 
 # %% [markdown] tags=["hint"]
-# Write `@tool(parse_docstring=True)`. In the docstring, put the tool's description first, then a blank line,
-# then `Args:` with one indented line for each argument.
+# Write `@tool(parse_docstring=True)`. In the docstring, put the tool's description first, then a
+# blank line, then `Args:` with one indented line for each argument.
 
 # %% [markdown] tags=["hint"]
 # Use `@tool(parse_docstring=True)` with this docstring, and fill in the gaps.
@@ -418,16 +427,16 @@ def product_reviews(product: str, max_rating: int = 5) -> dict | str:
     return fetch_reviews(product, max_rating)
 
 # %% [markdown] tags=["explanation"]
-# The description now tells the model what to do when it has only part of a name. A model can call only the
-# tools that it is given, so always offer these two tools together.
+# The description now tells the model what to do when it has only part of a name. A model can call
+# only the tools that it is given, so always offer these two tools together.
 
 # %% tags=["try"]
 try_it([search_products, product_reviews], "What do buyers think of the Stoneware Mug?")
 
 # %% [markdown]
-# In the recording, the model says that all three reviews have 5 stars. But the tool showed it only two,
-# and the third has 4 stars. A model may guess at what a result leaves out, so an average rating would be
-# a useful addition to this tool.
+# In the recording, the model says that all three reviews have 5 stars. But the result contains only
+# two of the reviews. The third, which is not shown, has 4 stars. A model may guess at what a result
+# leaves out, so an average rating would be a useful addition to this tool.
 
 # %% [markdown]
 # ## Key points
@@ -438,8 +447,9 @@ try_it([search_products, product_reviews], "What do buyers think of the Stonewar
 #   `parse_docstring=True`.
 # - Give each tool one job, and say when to use it.
 #
-# To learn more, read LangChain's pages on [messages](https://docs.langchain.com/oss/python/langchain/messages)
-# and [tool calling](https://docs.langchain.com/oss/python/langchain/models#tool-calling).
+# To learn more, read LangChain's pages on
+# [messages](https://docs.langchain.com/oss/python/langchain/messages) and
+# [tool calling](https://docs.langchain.com/oss/python/langchain/models#tool-calling).
 #
-# A description is only advice: nothing stops a model from sending `strength=40` to `brewing_time`. In the next
-# lesson you turn that advice into rules.
+# A description is only advice: nothing stops a model from sending `strength=40` to `brewing_time`.
+# In the next lesson you turn that advice into rules.

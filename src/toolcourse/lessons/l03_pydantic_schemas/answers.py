@@ -18,7 +18,7 @@ ANSWERS = {
     "shipping_cost": [
         Right(SHIPPING_CLASS),
         Wrong({"round(cost, 2)": "4.9"}, fails="3.5 kg by express", constant=True),
-        Wrong({"gt=0": "ge=0"}, fails="refuses 0 kg or less", says="do not allow the limit"),
+        Wrong({"gt=0": "ge=0"}, fails="refuses 0 kg", says="do not allow the limit"),
         Wrong({"le=30": "lt=30"}, fails="accepts weights"),
         Wrong({"gt=0": "ge=1"}, fails="accepts weights"),
         Wrong({"le=30, ": ""}, fails="refuses more than 30 kg"),

@@ -33,7 +33,8 @@ shipping_cost = Exercise(
     cases=[
         is_tool(),
         takes(weight_kg="number", service="string"),
-        refuses("refuses 0 kg or less", {"weight_kg": -3}, {"weight_kg": 0}, note=LIMITS),
+        refuses("refuses a negative weight", {"weight_kg": -3}, note="Add `gt` to its `Field`."),
+        refuses("refuses 0 kg", {"weight_kg": 0}, note=LIMITS),
         refuses("refuses more than 30 kg", {"weight_kg": 30.01}, note="Add `le` to its `Field`."),
         accepts(
             "accepts weights from just above 0 up to 30 kg",
@@ -101,7 +102,7 @@ send_email = Exercise(
         refuses(
             "refuses a body with a [ in it",
             *(EMAIL | {"body": body} for body in ("Dear [name]", "[date] it is.", "Yours, [")),
-            note='Add a validator for `"body"` inside the class, which raises `ValueError`. '
+            note='Add a validator for `"body"` inside the class, which uses `raise ValueError`. '
             "`@field_validator` goes above `@classmethod`.",
         ),
         refuses(
@@ -174,7 +175,7 @@ flag_change = Exercise(
             note=f"The type is `int | None`. {LIMITS}",
         ),
         refuses("refuses an unknown flag", ON | {"flag": "free_tea"}, note=CHOICES),
-        refuses("refuses an enabled that is not a bool", ON | {"enabled": "perhaps"}),
+        refuses("`enabled` must be a bool", ON | {"enabled": "perhaps"}),
         refuses(
             "refuses any other rollout",
             *(ON | {"rollout_percent": share} for share in (101, -1, 2.5)),

@@ -74,8 +74,9 @@ try_it([discount], "What is the price of a 24 euro teapot with 80% off?")
 # the result of the call, so the model learns what was wrong.
 #
 # Why do we write "From 1 to 50" when `ge` and `le` already say so? LangChain does send the limits,
-# but some programs that run models, such as Ollama, remove them before the model reads the schema.
-# So put each limit in both places: in `Field` to enforce it, and in the description to tell the model.
+# but some programs remove them before the model reads the schema. One of these is Ollama, which
+# runs models on your own computer. So put each limit in both places: in `Field` to enforce it, and
+# in the description to tell the model.
 #
 # ## `Literal` allows only a few choices
 #
@@ -105,7 +106,7 @@ show(choose_paper)
 #
 # - `weight_kg` must be above 0, and at most 30;
 # - `service` must be `"standard"` or `"express"`, and is still `"standard"` by default;
-# - each argument has a description.
+# - each argument has a description. State the weight limits in it too.
 #
 # For example, `{"weight_kg": 3.5}` still gives `{"cost_eur": 7.9}`, but `{"weight_kg": 0}` is refused.
 
@@ -154,8 +155,7 @@ def shipping_cost(
 # %% [markdown] tags=["explanation"]
 # The body of the function needs no `if` for bad values, because they never reach it. `gt=0` refuses
 # a parcel that weighs nothing, which `ge=0` would allow. Without `Literal`, a service such as
-# `"Express"` would have been priced as standard, and nobody would have seen an error. Does your
-# description of `weight_kg` state the two limits? If not, add them, so that every model can read them.
+# `"Express"` would have been priced as standard, and nobody would have seen an error.
 
 # %% [markdown]
 # Now give your tool to a model. Watch it pick `service` from your two choices.
@@ -189,8 +189,8 @@ voucher_text.invoke({"name": "Grandma"})
 
 # %% [markdown]
 # - `name` and `euros` are the **fields** of the class. There is one field for each argument of the
-#   function, with the same name. In a class, you write `= Field(...)` after the type, and the
-#   description goes inside it.
+#   function, with the same name. In a class, you write `= Field(...)` after the type. The
+#   description must go inside `Field`: a schema class ignores plain text in `Annotated`.
 # - `min_length` and `max_length` limit the number of characters in a text.
 # - `default=10` makes `euros` optional. The default belongs in the class: when a tool has a schema
 #   class, LangChain ignores any default in the function.
@@ -337,11 +337,11 @@ def send_email(to: str, subject: str, body: str, priority: str) -> str:
 
 
 # %% [markdown] tags=["explanation"]
-# Every rule is checked before the function runs, so a refused email is never sent. One validator can
-# check several fields: the worked solution writes `@field_validator("subject", "body")`, because a
-# subject can have a placeholder too. `EmailStr` also tidies an address, so `Bob <bob@EXAMPLE.com>` becomes
-# `bob@example.com`. It cannot know whether that is the right person. Lesson 11 shows how to limit
-# who a tool may write to.
+# Every rule is checked before the function runs, so a refused email is never sent. One validator
+# can check several fields: the worked solution writes `@field_validator("subject", "body")`,
+# because a subject can have a placeholder too. `EmailStr` also tidies an address, so
+# `Bob <bob@EXAMPLE.com>` becomes `bob@example.com`. It cannot know whether that is the right
+# person. Lesson 11 shows how to limit who a tool may write to.
 
 # %% [markdown]
 # Here the model has to fill in your fields from one sentence.
@@ -350,11 +350,10 @@ def send_email(to: str, subject: str, body: str, priority: str) -> str:
 try_it([send_email], "With urgent priority, email packing@example.com that order 1004 must leave today.")
 
 # %% [markdown]
-# Once your exercise has passed, look closely at the call.
-# In the recording, the model leaves out `priority`, so the default is used
-# and the email is not marked as urgent. The call follows every rule, and is still not what we asked
-# for. A model may leave out any optional argument, so choose a default that is safe. If the model
-# must always decide, give the field no default.
+# Once your exercise has passed, look closely at the call. In the recording, the model leaves out
+# `priority`, so the default is used and the email is not marked as urgent. The call follows every
+# rule, and is still not what we asked for. A model may leave out any optional argument, so choose a
+# default that is safe. If the model must always decide, give the field no default.
 #
 # ## Make a tool from a function that you cannot change
 #

@@ -188,7 +188,7 @@ def limited_loop(model, tools, history, max_steps=6):
 # the one to show to the customer.
 
 # %% [markdown]
-# Now try your loop on the real model. With a limit of 2, both tools get to run. Will we
+# Now try your loop on the recorded model. With a limit of 2, both tools get to run. Will we
 # get an answer? Decide, and then run the cell.
 
 # %% tags=["try"]
@@ -226,7 +226,7 @@ test_reply({"name": "delivery_date", "args": {"order_id": 1009}}, [delivery_date
 # that it reads. So the model gets a fixed sentence, and the details go to your log.
 #
 # Here are the pieces that you need. `error_result` writes the message for a call, and
-# `argument_problems` turns a `ValidationError` into one short line.
+# `argument_problems` turns a `ValidationError` into one short line, as in lesson 05.
 
 # %%
 TOOL_FAILED = "the tool failed. Do not call it again. Tell the customer that you could not check."
@@ -239,7 +239,7 @@ def error_result(call, problem):
 
 
 def argument_problems(error):
-    return "; ".join(" ".join([*map(str, each["loc"]), each["msg"]]) for each in error.errors())
+    return "; ".join(f"{problem['loc']}: {problem['msg']}" for problem in error.errors())
 
 
 # %% [markdown] exercise="safe_result" level="core" minutes=9

@@ -37,7 +37,7 @@ def error_text(answer: BaseTool, args: dict[str, Any], note: str = "") -> str:
     except ToolException:
         wanted = 'a tool message with the status "error"'
         how = "Nothing handled it. Set `handle_tool_error` on the tool, after its definition."
-        expect(False, wanted, "a ToolException, which would end an agent's run", how)
+        expect(False, wanted, "a ToolException, which would end the conversation", how)
     expect_error(message, note=note)
     return text_of(message)
 

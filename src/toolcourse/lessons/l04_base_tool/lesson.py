@@ -27,18 +27,19 @@ from toolcourse.practice.assistant import assistant_tools
 #
 # *Skip this section if you have used HTTP before.*
 #
-# A **web service** is a program that answers other programs, using a set of rules called **HTTP**. Your
-# program sends a **request** to an address, called a **URL**. A `GET` request reads something, and a `PUT`
-# request changes something.
+# A **web service** is a program that answers other programs, using a set of rules called **HTTP**.
+# Your program sends a **request** to an address, called a **URL**. A `GET` request reads something,
+# and a `PUT` request changes something.
 #
-# The service sends back a **response**, which holds data and a **status code**. Status 200 means success,
-# 404 means "not found", and 401 means that your API key was not accepted. An **API key** is a password
-# for a program.
+# The service sends back a **response**, which holds data and a **status code**. Status 200 means
+# success, 404 means "not found", and 401 means that your API key was not accepted. An **API key**
+# is a password for a program.
 #
 # ## A tool that calls a web service
 #
 # The shop's drivers want to know the weather. This tool asks for it with the `httpx` library.
-# `service_url` gives the URL of a practice service, which runs on your own computer and has fictional data.
+# `service_url` gives the URL of a practice service, which runs on your own computer and has
+# fictional data.
 
 
 # %%
@@ -64,13 +65,16 @@ current_weather.invoke({"city": "Lisbon"})
 #   word `Bearer`, which means "the holder of this key".
 # - `timeout=5` gives up if the service is silent for five seconds.
 # - `raise_for_status()` raises an exception unless the request succeeded. Without it, we might return a
-#   failure as if it were the weather. `.json()` then turns the response's data into a dict.
+#   failure as if it were the weather. After a success it returns the same response, and
+#   `.json()` turns that response's data into a dict.
 #
-# For an unknown city we return an `Error` sentence. The next lesson shows a better way to report failures.
+# For an unknown city we return an `Error` sentence. The next lesson shows a better way to report
+# failures.
 
 # %% [markdown] exercise="read_flag" level="core" minutes=6
 # A **feature flag** is a switch that turns one part of a website on or off. The shop has two sites:
-# **staging**, for tests, and **production**, for customers. Finish this tool, which reads a flag on staging:
+# **staging**, for tests, and **production**, for customers. Finish this tool, which reads a flag on
+# staging:
 #
 # 1. Send a `GET` request to `url`, with the key `practice-staging-key`. It needs no `params`.
 # 2. Raise an exception if the request failed. Otherwise, return the response's data.
@@ -81,8 +85,8 @@ current_weather.invoke({"city": "Lisbon"})
 # Follow `current_weather`. You need its request and its last line, but not its test for status 404.
 
 # %% [markdown] tags=["hint"]
-# Call `httpx.get` with `url`, `headers` and `timeout`. The header's value is the word `Bearer`, a space,
-# and then the key.
+# Call `httpx.get` with `url`, `headers` and `timeout`. The header's value is the word `Bearer`, a
+# space, and then the key.
 
 # %% [markdown] tags=["hint"]
 # Fill in the gaps.
@@ -111,9 +115,9 @@ def read_flag(flag: Literal["dark_mode", "gift_wrap", "new_checkout"]) -> dict:
 
 
 # %% [markdown] tags=["explanation"]
-# Here the argument becomes part of the URL itself, so the `Literal` matters. With a plain `str`, a model
-# could send `../production/dark_mode`, and the request would go to a different address. A key in the code
-# is acceptable only because this is a practice key. The next section moves it out.
+# Here the argument becomes part of the URL itself, so the `Literal` matters. With a plain `str`, a
+# model could send `../production/dark_mode`, and the request would go to a different address. A key
+# in the code is acceptable only because this is a practice key. The next section moves it out.
 
 # %% [markdown]
 # Now a model can read the flags through your tool.
@@ -157,8 +161,8 @@ class WeatherTool(BaseTool):
 
 
 # %% [markdown]
-# `BaseTool` is a Pydantic class, so you declare fields with type hints, and write no `__init__`. We will
-# come back to `model_config` soon. The rest has three parts:
+# `BaseTool` is a Pydantic class, so you declare fields with type hints, and write no `__init__`. We
+# will come back to `model_config` soon. The rest has three parts:
 #
 # 1. `name`, `description` and `args_schema` are what the model reads. Always give a class an
 #    `args_schema`: without one, its arguments are not validated.
@@ -166,8 +170,8 @@ class WeatherTool(BaseTool):
 # 3. `_run` does the work. It gets the model's arguments, and reads the settings from `self`. You still
 #    call `invoke`, which validates the arguments and then calls `_run`.
 #
-# To get a tool, create an **instance** of the class (an object), and give it the settings. Which of `city`,
-# `base_url` and `api_key` do you think the model will see?
+# To get a tool, create an **instance** of the class (an object), and give it the settings. Which of
+# `city`, `base_url` and `api_key` do you think the model will see?
 
 # %%
 weather = WeatherTool(base_url=service_url("weather"), api_key=SecretStr("practice-weather-key"))
@@ -177,16 +181,16 @@ print("The key prints as:", weather.api_key)
 
 # %% [markdown]
 # The model sees only `city`. The key is hidden from our own output too, because its type is
-# **`SecretStr`**: a string that prints as stars. To get the real text, call `get_secret_value()`. Our `_run`
-# also calls `strip()`, because a key that was read from a file may end in a newline.
+# **`SecretStr`**: a string that prints as stars. To get the real text, call `get_secret_value()`.
+# Our `_run` also calls `strip()`, because a key that was read from a file may end in a newline.
 #
-# In a real program, keep the key in an environment variable, outside your code, and pass
-# `SecretStr(os.environ["WEATHER_API_KEY"])`.
+# In a real program, keep the key in an **environment variable**: a named value that you set outside
+# your code. After `import os`, you can read it with `os.environ["WEATHER_API_KEY"]`.
 #
 # ## Settings need rules too
 #
-# You can make a mistake in a setting, just as a model can in an argument. Here we try to give our tool a
-# `timeout`, which its class does not have.
+# You can make a mistake in a setting, just as a model can in an argument. Here we try to give our
+# tool a `timeout`, which its class does not have.
 
 # %%
 try:
@@ -195,7 +199,8 @@ except ValidationError as error:
     print(error.errors()[0]["loc"], error.errors()[0]["msg"])
 
 # %% [markdown]
-# We get this error because of the `model_config` line in `WeatherTool`. Copy that line into every tool class:
+# We get this error because of the `model_config` line in `WeatherTool`. Copy that line into every
+# tool class:
 #
 # - `extra="forbid"` refuses an unknown setting. Without it, a misspelt setting is **silently ignored**. (The
 #   same option in `WeatherInput` covers only the model's arguments.)
@@ -213,11 +218,12 @@ except ValidationError as error:
 # `DiscountTool(percent=150)` and `DiscountTool(precent=25)` are both refused.
 
 # %% [markdown] tags=["hint"]
-# A setting is a field of the tool class, like `base_url` in `WeatherTool`. Leave `DiscountInput` as it is.
+# A setting is a field of the tool class, like `base_url` in `WeatherTool`. Leave `DiscountInput` as
+# it is.
 
 # %% [markdown] tags=["hint"]
-# Give the field `Field(default=..., ge=..., le=...)`, and read it as `self.percent`. Copy the `model_config`
-# line from `WeatherTool`.
+# Give the field `Field(default=..., ge=..., le=...)`, and read it as `self.percent`. Copy the
+# `model_config` line from `WeatherTool`.
 
 # %% [markdown] tags=["hint"]
 # Put these lines in place of the `...`. Then, in `_run`, replace `10` with `self.percent`.
@@ -267,9 +273,9 @@ class DiscountTool(BaseTool):
 
 
 # %% [markdown] tags=["explanation"]
-# If `percent` were an argument, any customer who could persuade the model could choose the discount. As a
-# setting, only your code chooses it. Its limits are checked when you create the tool, so a mistake such as
-# 150 is found before any customer is given a negative price.
+# If `percent` were an argument, any customer who could persuade the model could choose the
+# discount. As a setting, only your code chooses it. Its limits are checked when you create the
+# tool, so a mistake such as 150 is found before any customer is given a negative price.
 
 # %% [markdown]
 # The model sends a price and a quantity, and your setting supplies the discount.
@@ -281,9 +287,9 @@ if solved("DiscountTool"):
 # %% [markdown]
 # ## One class can make several tools
 #
-# Next we want to *change* flags, on both of the shop's sites. The code is the same for both, and only the
-# settings differ, so one class will do. Its arguments are the `FlagChange` schema from lesson 03. We give
-# the three choices a name, `FlagName`, so that you can use them again.
+# Next we want to *change* flags, on both of the shop's sites. The code is the same for both, and
+# only the settings differ, so one class will do. Here is the schema for its arguments. We give the
+# three choices a name, `FlagName`, so that you can use them again.
 
 # %%
 FlagName = Literal["dark_mode", "gift_wrap", "new_checkout"]
@@ -297,7 +303,8 @@ class FlagChange(BaseModel):
 
 
 # %% [markdown] exercise="FlagToggleTool" level="core" minutes=9
-# The `PUT` request is written for you. Add the settings that make this tool safe:
+# The `PUT` request is written for you. Leave out `name` and `description`, because each instance
+# will get its own. Add the settings that make this tool safe:
 #
 # 1. Add `api_key`, as a secret.
 # 2. Add `protected`, of type `list[FlagName]`, which is empty by default.
@@ -307,11 +314,12 @@ class FlagChange(BaseModel):
 # For example, a tool with `protected=["new_checkout"]` changes `dark_mode`, but not `new_checkout`.
 
 # %% [markdown] tags=["hint"]
-# Steps 1, 2 and 4 each add one line to the class, and `WeatherTool` shows two of them. Step 3 goes at the
-# start of `_run`.
+# Steps 1, 2 and 4 each add one line to the class, and `WeatherTool` shows two of them. Step 3 goes
+# at the start of `_run`.
 
 # %% [markdown] tags=["hint"]
-# The key's type is `SecretStr`. An empty default is `= []`. In `_run`, test `if flag in self.protected:`.
+# The key's type is `SecretStr`. An empty default is `= []`. In `_run`, test
+# `if flag in self.protected:`.
 
 # %% [markdown] tags=["hint"]
 # The first three lines go in the class, and the last two at the start of `_run`.
@@ -375,8 +383,8 @@ class FlagToggleTool(BaseTool):
 
 # %% [markdown] tags=["explanation"]
 # A typing mistake can no longer remove the protection. `extra="forbid"` refuses `protect=`, and
-# `list[FlagName]` refuses a misspelt flag inside the list. The default `[]` is safe here, because Pydantic
-# gives each instance its own copy.
+# `list[FlagName]` refuses a misspelt flag inside the list. The default `[]` is safe here, because
+# Pydantic gives each instance its own copy.
 
 # %% [markdown]
 # Now we make one instance for each site. A model chooses a tool by its name and description, so **each
@@ -396,13 +404,13 @@ if solved("FlagToggleTool"):
     try_it([staging, production], "Turn on new_checkout in production.", system="Answer in one sentence.")
 
 # %% [markdown]
-# Once your exercise has passed, look at the call. In the recording, the model picks the production tool,
-# and the `protected` setting stops the change.
+# Once your exercise has passed, look at the call. In the recording, the model picks the production
+# tool, and the `protected` setting stops the change.
 #
 # ## The assistant can now check the weather
 #
-# The model cannot tell how a tool was written, so our `weather` instance can join the tools that were made
-# with `@tool`.
+# The model cannot tell how a tool was written, so our `weather` instance can join the tools that
+# were made with `@tool`.
 
 # %%
 try_it(assistant_tools(after_lesson=3) + [weather], "I am delivering in Dublin. Is it raining there?")

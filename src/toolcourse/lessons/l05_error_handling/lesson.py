@@ -28,10 +28,10 @@ from toolcourse.practice.assistant import assistant_tools
 # %% [markdown]
 # ## The problem: one exception ends the conversation
 #
-# The shop's owner follows the share prices of four fictional suppliers. On a stock market, each company has
-# a short code, called its **symbol**. The owner asks about a company by its name, so the model has to
-# guess the symbol. The `system` text is a system message, as in lesson 02. It tells the model to keep
-# working until it has an answer.
+# The shop's owner follows the share prices of four fictional suppliers. On a stock market, each
+# company has a short code, called its **symbol**. The owner asks about a company by its name, so
+# the model has to guess the symbol. The `system` text is a system message, as in lesson 02. It
+# tells the model to keep working until it has an answer.
 
 # %%
 PRICES = {"KETL": 41.20, "LEAF": 8.75, "BEAN": 126.40, "CLAY": 19.05}
@@ -40,7 +40,7 @@ PRICES = {"KETL": 41.20, "LEAF": 8.75, "BEAN": 126.40, "CLAY": 19.05}
 @tool
 def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
     """Look up the share price of one of the shop's suppliers."""
-    return {"price_eur": PRICES[symbol]}
+    return {"symbol": symbol, "price_eur": PRICES[symbol]}
 
 
 question = "What is the share price of Kettleworks?"
@@ -57,8 +57,8 @@ try_it([stock_price], question, system=system)
 #
 # ## The fix: raise `ToolException`, and turn on its handler
 #
-# Here is the same tool with two additions. For an unknown symbol, it now suggests the most similar one,
-# which Python's `get_close_matches` finds for us. We ask the same model the same question.
+# Here is the same tool with two additions. For an unknown symbol, it now suggests a very similar
+# one, if Python's `get_close_matches` finds one. We ask the same model the same question.
 
 
 # %%
@@ -66,11 +66,10 @@ try_it([stock_price], question, system=system)
 def stock_price(symbol: Annotated[str, "The company's share symbol."]) -> dict:
     """Look up the share price of one of the shop's suppliers."""
     if symbol not in PRICES:
-        closest = get_close_matches(symbol.upper(), PRICES, cutoff=0)[0]
-        raise ToolException(
-            f"Error: no company has that symbol. Call stock_price again with symbol='{closest}'."
-        )
-    return {"price_eur": PRICES[symbol]}
+        similar = get_close_matches(symbol.upper(), PRICES)
+        advice = f"Call stock_price again with symbol='{similar[0]}'." if similar else "Ask the user."
+        raise ToolException(f"Error: no company has that symbol. {advice}")
+    return {"symbol": symbol, "price_eur": PRICES[symbol]}
 
 
 stock_price.handle_tool_error = True
@@ -80,8 +79,7 @@ try_it([stock_price], question, system=system)
 # %% [markdown]
 # In the recording, the model makes the same wrong guess. But this time it reads the error, and
 # calls the tool again with `KETL`. **The model has corrected its own mistake**, and the
-# owner gets the price. (Suggest a value like this only in a tool that reads data. If a tool pays or
-# deletes, a similar value may be the wrong one, so tell the model to ask the user.)
+# owner gets the price.
 #
 # These are the two additions:
 #
@@ -91,7 +89,11 @@ try_it([stock_price], question, system=system)
 #    `ToolException`, and makes its message the result of the call. This line goes below the function,
 #    because `@tool` has no option for it.
 #
-# You need both. Without the handler, a `ToolException` ends the conversation, just as the `KeyError` did.
+# You need both. Without the handler, a `ToolException` ends the conversation, just as the
+# `KeyError` did.
+#
+# Be careful with suggestions. A similar symbol could belong to another company, which is why the
+# result repeats the symbol. In a tool that pays or deletes, never suggest a value: ask the user.
 #
 # In earlier lessons we simply *returned* a sentence that started with `Error`. Why is raising better?
 # Let us run one tool call by hand, and look at the `ToolMessage` that comes back.
@@ -106,13 +108,14 @@ print("content:", message.content)
 # The message's **status** is `"error"`. A sentence that a function returns always has the status
 # `"success"`, whatever it says. So raising lets your own program notice failures, and count them.
 #
-# We still start the text with `Error`, because not every provider shows the status to the model.
-# LangChain sends it to Anthropic's models, but OpenAI's message format has no place for it.
+# We still start the text with `Error`, because not every **provider** (the company that runs a
+# model) shows the status to the model. LangChain sends it to Anthropic's models, but OpenAI's
+# message format has no place for it.
 
 # %% [markdown] exercise="delivery_days" level="core" minutes=6
 # The shop delivers to four countries. For any other country, this tool crashes with a `KeyError`.
 #
-# 1. If the country is not in `DAYS_TO`, raise a `ToolException` with this message:
+# 1. If the country is not in `DAYS_TO`, raise a `ToolException` with exactly this message:
 #    `Error: we deliver only to DE, FR, IE, PT.`
 # 2. Turn on the tool's error handler.
 #
@@ -227,7 +230,8 @@ TRY_LATER = "Error: the service is not available. Try again later."
 DO_NOT_RETRY = "Error: the request was refused. Do not retry. Tell the user."
 
 # %% [markdown]
-# Now we can write the finished tool. You can use it as a pattern for any tool that reads from a web service.
+# Now we can write the finished tool. You can use it as a pattern for any tool that reads from a web
+# service.
 
 
 # %%
@@ -273,10 +277,10 @@ print("In the log:   ", log_text.getvalue().splitlines()[-1])
 # This tool passes the service's explanation on to the model. For customer 13, that explanation is
 # confidential. Rewrite the body of the function, following the pattern of `stock_price`:
 #
-# 1. For status 404, raise a `ToolException` with `NO_SUCH_CUSTOMER`.
-# 2. For no response, status 429, or status 500 and above, use `TRY_LATER`.
-# 3. For any other failed status, use `DO_NOT_RETRY`.
-# 4. After a failed status, write `response.text` to the log.
+# 1. For any failed status, first write `response.text` to the log.
+# 2. For status 404, raise a `ToolException` with `NO_SUCH_CUSTOMER`.
+# 3. For no response, status 429, or status 500 and above, use `TRY_LATER`.
+# 4. For any other failed status, use `DO_NOT_RETRY`.
 #
 # For example, `{"number": 13}` gets status 403, so it gives the `DO_NOT_RETRY` message.
 
@@ -285,8 +289,8 @@ print("In the log:   ", log_text.getvalue().splitlines()[-1])
 # different.
 
 # %% [markdown] tags=["hint"]
-# Put the request inside `try`, and catch `httpx.RequestError`. Return the data for status 200. Otherwise
-# call `log.error(...)`, and choose the message by `response.status_code`.
+# Put the request inside `try`, and catch `httpx.RequestError`. Return the data for status 200.
+# Otherwise call `log.error(...)`, and choose the message by `response.status_code`.
 
 # %% [markdown] tags=["hint"]
 # Use this as the body of the function, and fill in the gaps.
@@ -355,16 +359,17 @@ find_customer.handle_tool_error = True
 # it can look up any customer. Lesson 11 shows how to check who is asking.
 
 # %% [markdown]
-# Let us ask for the confidential record. The model cannot give away the reason, because it never sees it.
+# Let us ask for the confidential record. The model cannot give away the reason, because it never
+# sees it.
 
 # %% tags=["try"]
 try_it([find_customer], "What is the email address of customer 13?", system="Answer in one sentence.")
 
 # %% [markdown]
 # Once your exercise has passed, you can see in the recording that the reason stays private. But the
-# model suggests trying again later, although our message said not to retry.
-# An error message is advice, and a small model does not always follow it.
-# That is why the private details must not be in the message at all.
+# model suggests trying again later, although our message said not to retry. An error message is
+# advice, and a small model does not always follow it. That is why the private details must not be
+# in the message at all.
 #
 # ## Invalid arguments have their own handler
 #
@@ -387,8 +392,8 @@ print(stock_price.invoke({"symbol": 42}))
 # As in lesson 03, `loc` names the argument, and `msg` says what is wrong with it. You could set this
 # handler to `True`, but the model would then read only "Tool input validation error".
 #
-# Any other exception, such as our first `KeyError`, passes both handlers. That is useful: it shows you a
-# bug to fix. In lesson 08 you will write a loop that survives those too.
+# Neither handler catches any other exception, such as our first `KeyError`. That is useful: it
+# shows you a bug to fix. In lesson 08 you will write a loop that survives those too.
 #
 # ## The assistant can now answer delivery questions
 #
@@ -406,7 +411,7 @@ try_it(tools, "How many days does a parcel take to reach Portugal?", system="Ans
 # 1. For status 404, give an error that starts with `Error` and repeats the name that was sent.
 # 2. Handle and log all other failures as `stock_price` does.
 # 3. For `shop/scripts`, the service sends `"license": null`, which Python reads as `None`. That is not a
-#    failure: return `{"stars": 7, "licence": None}`.
+#    failure: return `{"stars": 7, "licence": None}`. (The service spells it with an s, and we use a c.)
 #
 # Keep `RepoName`. Its `pattern` is a **regular expression**: a rule for the form of a text. `^` is the
 # start, `$` is the end, and `\w` is a letter, digit or underscore. This one allows only `owner/name`.
@@ -475,9 +480,9 @@ def repo_info(repo: RepoName) -> dict:
 repo_info.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# Only the request is inside `try`, and only `httpx.RequestError` is caught. One `except Exception` around
-# the whole function would also have caught the bug with the missing licence. The model would have been
-# told to try again later, and the bug would have stayed hidden.
+# Only the request is inside `try`, and only `httpx.RequestError` is caught. One `except Exception`
+# around the whole function would also have caught the bug with the missing licence. The model would
+# have been told to try again later, and the bug would have stayed hidden.
 
 # %% tags=["try"]
 try_it([repo_info], "How many stars does shop/scripts have, and does it have a licence?")
@@ -492,8 +497,9 @@ try_it([repo_info], "How many stars does shop/scripts have, and does it have a l
 # - Write the model's message yourself. Send the details to a log.
 # - `handle_validation_error` deals with arguments that do not fit the schema.
 #
-# To learn more, read LangChain's guide to [tools](https://docs.langchain.com/oss/python/langchain/tools)
-# and Python's [logging tutorial](https://docs.python.org/3/howto/logging.html).
+# To learn more, read LangChain's guide to
+# [tools](https://docs.langchain.com/oss/python/langchain/tools) and Python's
+# [logging tutorial](https://docs.python.org/3/howto/logging.html).
 #
 # Your tools now fail safely. In the next lesson, they return things that are meant for a person and not
 # for the model: a chart and a PDF.

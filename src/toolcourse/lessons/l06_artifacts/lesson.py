@@ -1,9 +1,9 @@
 # %% [markdown] needs="05"
 # # Artifacts and direct returns
 #
-# In the last lesson you chose what the model reads when a tool fails. Now you will choose what it reads
-# when a tool succeeds. So far, the whole result has gone to the model. But a long table, a chart or a PDF
-# is meant for a person, and the model needs only a short summary.
+# In the last lesson you chose what the model reads when a tool fails. Now you will choose what it
+# reads when a tool succeeds. So far, the whole result has gone to the model. But a long table, a
+# chart or a PDF is meant for a person, and the model needs only a short summary.
 #
 # After this lesson you will be able to:
 #
@@ -28,8 +28,9 @@ from toolcourse.practice.reports import products_below, sales_in
 # %% [markdown]
 # ## The problem: a large result is expensive
 #
-# The shop's owner wants a monthly sales report. The ready-made function `sales_in` gives one row for each
-# product that was sold. What would it cost to send all those rows to a model?
+# The shop's owner wants a monthly sales report. The ready-made function `sales_in` gives one row
+# for each product that was sold, highest revenue first. What would it cost to send all those rows
+# to a model?
 #
 # A model reads text in **tokens**, which are words or pieces of words. Providers charge for each token,
 # and a model can read only a limited number at once. LangChain can estimate the count for us.
@@ -40,8 +41,8 @@ print(len(march), "rows, such as", march[0])
 print("About", count_tokens_approximately([str(march)]), "tokens")
 
 # %% [markdown]
-# That is thousands of tokens for one result. The result also stays in the conversation, so it is sent again
-# with every later question.
+# That is thousands of tokens for one result. The result also stays in the conversation, so it is
+# sent again with every later question.
 #
 # ## A tool can return two things
 #
@@ -65,7 +66,8 @@ sales_report.handle_tool_error = True
 sales_report.handle_validation_error = "Error: give the month as text, such as 2026-01."
 
 # %% [markdown]
-# The error handling is from the last lesson. Two things are new:
+# The error handling is from the last lesson, but this time the validation handler is a fixed text.
+# Two things are new:
 #
 # 1. `response_format="content_and_artifact"` tells LangChain to expect two values.
 # 2. The function returns a pair: first the content, and then the artifact.
@@ -83,13 +85,14 @@ print("About", count_tokens_approximately([message]), "tokens")
 print(len(message.artifact["rows"]), "rows are in the artifact")
 
 # %% [markdown]
-# The model now has about 99% less to read, and every row is still there, in `message.artifact`. You need the
-# whole tool call for this. With the arguments alone, `invoke` returns only the content.
+# The model now has about 99% less to read, and every row is still there, in `message.artifact`. You
+# need the whole tool call for this. With the arguments alone, `invoke` returns only the content.
 #
 # ## The model answers, and your program shows the chart
 #
-# LangChain does not display an artifact. That is your program's job. Here is one round by hand, as in lesson
-# 02: the model asks for the tool, we run it, and the model answers. At the end, we display each chart.
+# LangChain does not display an artifact. That is your program's job. Here is one round by hand, as
+# in lesson 02: the model asks for the tool, we run it, and the model answers. At the end, we
+# display each chart.
 
 # %%
 model = chat_model().bind_tools([sales_report])
@@ -106,12 +109,12 @@ for result in results:
         display(Image(result.artifact["chart"], alt="A bar chart of sales by category"))
 
 # %% [markdown]
-# The owner gets an answer and a chart. Now suppose that the owner asks which category sold least. You can
-# see it in the chart. Could the model answer?
+# The owner gets an answer and a chart. Now suppose that the owner asks which category sold least.
+# You can see it in the chart. Could the model answer?
 #
-# It could only guess, because **the model never sees the artifact**. In the recording, it has already made
-# one wrong guess: it says that the chart shows products, but the chart shows categories. Put every fact that
-# the model needs into the content.
+# It could only guess, because **the model never sees the artifact**. In the recording, it has
+# already made one wrong guess: it says that the chart shows products, but the chart shows
+# categories. Put every fact that the model needs into the content.
 
 # %% [markdown] exercise="reorder_list" level="core" minutes=6
 # The shop's buyer wants to know which products are running low. This tool sends the whole list to the
@@ -126,8 +129,8 @@ for result in results:
 # Two lines change: the decorator, and the `return`. Compare them with those of `sales_report`.
 
 # %% [markdown] tags=["hint"]
-# Give `@tool` a `response_format`. Return the sentence and the rows, with a comma between them. `len(rows)`
-# counts the rows.
+# Give `@tool` a `response_format`. Return the sentence and the rows, with a comma between them.
+# `len(rows)` counts the rows.
 
 # %% [markdown] tags=["hint"]
 # Use these as the first and last lines of the tool, and fill in the gaps.
@@ -156,9 +159,9 @@ def reorder_list(below: Annotated[int, Field(ge=0, le=1000, description="A stock
 
 
 # %% [markdown] tags=["explanation"]
-# However long the list grows, the model reads one line, and Python does the counting. Both changes are
-# needed. If you return a pair without `response_format`, there is no error: the whole pair is sent to the
-# model as text.
+# However long the list grows, the model reads one line, and Python does the counting. Both changes
+# are needed. If you return a pair without `response_format`, there is no error: the whole pair is
+# sent to the model as text.
 
 # %% [markdown]
 # Now give your tool to a model. The tool's result shows the content and the artifact separately.
@@ -169,9 +172,10 @@ try_it([reorder_list], "How many products have a stock below 5?")
 # %% [markdown]
 # ## A document can be an artifact too
 #
-# A PDF is bytes, just like a chart. When a tool returns the bytes, your program can decide what to do with
-# them: offer a download, attach them to an email, or save them. We have two ready-made functions for
-# invoices. `fetch_invoice` finds an order's details, and `make_pdf` turns them into a PDF.
+# A PDF is bytes, just like a chart. When a tool returns the bytes, your program can decide what to
+# do with them: offer a download, attach them to an email, or save them. We have two ready-made
+# functions for invoices. `fetch_invoice` finds an order's details, and `make_pdf` turns them into a
+# PDF.
 
 # %%
 example = fetch_invoice(1001)
@@ -181,8 +185,9 @@ print(make_pdf(example)[:8])
 # %% [markdown]
 # The first line shows the keys of the dict. The second shows the first bytes of the PDF.
 #
-# One rule matters for the next exercise. A tool with an artifact must always return a pair, so returning a
-# single `"Error: ..."` sentence would crash it. Raise `ToolException` for a failure, as `sales_report` does.
+# One rule matters for the next exercise. A tool with an artifact must always return a pair, so
+# returning a single `"Error: ..."` sentence would crash it. Raise `ToolException` for a failure, as
+# `sales_report` does.
 
 # %% [markdown] exercise="order_invoice" level="core" minutes=10
 # Finish the invoice tool:
@@ -192,15 +197,16 @@ print(make_pdf(example)[:8])
 # 3. For an unknown or cancelled order, `fetch_invoice` returns `None`. Then raise a `ToolException` whose
 #    message starts with `Error`, and make sure that it is handled.
 #
-# The sentence above is the result for order 1001. To write a number with two decimals, use `f"{total:.2f}"`.
+# The sentence above is the result for order 1001. To write a number with two decimals, use
+# `f"{total:.2f}"`.
 
 # %% [markdown] tags=["hint"]
-# The tool has the same shape as `sales_report`: a decorator with an option, a test for failure, a pair to
-# return, and a handler.
+# The tool has the same shape as `sales_report`: a decorator with an option, a test for failure, a
+# pair to return, and a handler.
 
 # %% [markdown] tags=["hint"]
-# Test `if invoice is None:` first. The total is `invoice["total_eur"]`, and the PDF is `make_pdf(invoice)`.
-# Set `handle_tool_error` below the function.
+# Test `if invoice is None:` first. The total is `invoice["total_eur"]`, and the PDF is
+# `make_pdf(invoice)`. Set `handle_tool_error` below the function.
 
 # %% [markdown] tags=["hint"]
 # Add `response_format` to the decorator, and fill in the gaps.
@@ -216,11 +222,14 @@ print(make_pdf(example)[:8])
 
 
 # %% tags=["starter"]
-@tool
+@tool  # change this line
 def order_invoice(order_id: Annotated[int, Field(ge=1, le=999_999, description="The order's number.")]):
     """Make the PDF invoice for an order."""
     invoice = fetch_invoice(order_id)
     ...  # your code here
+
+
+# turn on the error handler here
 
 
 # %% tags=["solution"]
@@ -237,13 +246,14 @@ def order_invoice(order_id: Annotated[int, Field(ge=1, le=999_999, description="
 order_invoice.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# The content and the PDF take their total from the same dict, so they cannot disagree. The customer's name
-# is only in the PDF, so it is never sent to the model's provider. As written, the tool makes anyone's
-# invoice. Lesson 11 shows how to check who is asking.
+# The content and the PDF take their total from the same dict, so they cannot disagree. The
+# customer's name is only in the PDF, so it is never sent to the model's provider. As written, the
+# tool makes anyone's invoice. Lesson 11 shows how to check who is asking.
 
 # %% [markdown]
-# First a model uses your tool. Then we call it ourselves, and print the text inside your PDF. To open the
-# PDF itself, save it with `Path("invoice.pdf").write_bytes(pdf)`, using `Path` from `pathlib`.
+# First a model uses your tool. Then we call it ourselves, and print the text inside your PDF. To
+# open the PDF itself, save it with `Path("invoice.pdf").write_bytes(pdf)`, using `Path` from
+# `pathlib`.
 
 # %% tags=["try"]
 if solved("order_invoice"):
@@ -255,9 +265,10 @@ if solved("order_invoice"):
 # %% [markdown]
 # ## The assistant can now give an exact answer
 #
-# Normally the model reads a tool's result, and then answers in its own words. But some texts, such as the
-# terms of a guarantee, must reach the customer unchanged. `return_direct=True` marks a tool's result as the
-# final answer. Let us give the assistant such a tool. Who do you think will speak last?
+# Normally the model reads a tool's result, and then answers in its own words. But some texts, such
+# as the terms of a guarantee, must reach the customer unchanged. `return_direct=True` marks a
+# tool's result as the final answer. Let us give the assistant such a tool. Who do you think will
+# speak last?
 
 
 # %%
@@ -271,20 +282,21 @@ tools = assistant_tools(after_lesson=5) + [guarantee_terms]
 try_it(tools, "What are the terms of your guarantee?")
 
 # %% [markdown]
-# In the recording, the conversation ends with the tool's result. The model is not asked again, so it cannot
-# change the words, and you save one request.
+# In the recording, the conversation ends with the tool's result. The model is not asked again, so
+# it cannot change the words, and you save one request.
 #
-# `return_direct` does not stop anything by itself. It is a request to the code that runs the conversation.
-# `try_it` and LangChain's agents follow it, and so will the loop that you write in lesson 08.
+# `return_direct` does not stop anything by itself. It is a request to the code that runs the
+# conversation. `try_it` follows it, and so do LangChain's **agents**, which are ready-made code
+# that runs a conversation.
 #
-# Use it only for a tool that finishes the job, because the model gets no further step. In `try_it` and in
-# LangChain's agents, even an error from such a tool ends the conversation. So check the message's `status`
-# before you show it to a customer.
+# Use it only for a tool that finishes the job, because the model gets no further step. In `try_it`
+# and in LangChain's agents, even an error from such a tool ends the conversation. So check the
+# message's `status` before you show it to a customer.
 
 # %% [markdown] exercise="collect_artifacts" level="stretch" minutes=8
-# An application needs all the artifacts from a model's calls. Fix this plain function. It must run each
-# tool call once, and return a dict from the call's `"id"` to its artifact. Leave out any call that has no
-# artifact. An empty list is still an artifact, so keep it.
+# An application needs all the artifacts from a model's calls. Fix this plain function. It must run
+# each tool call once, and return a dict from the call's `"id"` to its artifact. Leave out any call
+# that has no artifact. An empty list is still an artifact, so keep it.
 #
 # For example, one call with the id `"a"`, whose artifact is `[1, 2]`, gives `{"a": [1, 2]}`.
 
@@ -326,7 +338,8 @@ def collect_artifacts(a_tool, calls: list[dict]) -> dict:
 
 # %% [markdown] tags=["explanation"]
 # `is not None` leaves out a handled error, and also a tool that makes no artifact. The shorter
-# `if message.artifact:` would drop an empty list too, so "nothing to reorder" would look like a failure.
+# `if message.artifact:` would drop an empty list too, so "nothing to reorder" would look like a
+# failure.
 
 # %% [markdown]
 # ## Key points
@@ -340,5 +353,5 @@ def collect_artifacts(a_tool, calls: list[dict]) -> dict:
 # To learn more, read about tool messages in LangChain's guide to
 # [messages](https://docs.langchain.com/oss/python/langchain/messages).
 #
-# In the next lesson, a model calls several tools at once, and you take your tools out of this course and
-# into a script of your own.
+# In the next lesson, a model calls several tools at once, and you take your tools out of this
+# course and into a script of your own.

@@ -90,8 +90,9 @@ whole_round = [asked, two_calls, *tea_results]
 show([*whole_round, with_tools.invoke(whole_round)])
 
 # %% [markdown] exercise="run_calls" level="core" minutes=5
-# Turn this pattern into a function. `run_calls(reply, tools)` runs every call in `reply`, and returns
-# a list of the `ToolMessage`s in the same order. You may assume that the calls are valid.
+# Turn this pattern into a function that works with any list of tools. `run_calls(reply, tools)`
+# runs every call in `reply`, and returns a list of the `ToolMessage`s in the same order. You may
+# assume that the calls are valid.
 #
 # For example, `run_calls(two_calls, tea_tools)` returns the two results above. A reply with no calls
 # gives `[]`.
@@ -155,9 +156,10 @@ except BadRequestError as error:
     print(error.status_code, error.body["message"])
 
 # %% [markdown]
-# The model never sees this request. The server rejects it with error 400, which means "bad request".
-# The course imitates OpenAI's rule here. Some servers, such as Ollama, accept the request, so code
-# with this bug can seem to work until you change provider.
+# The model never sees this request. The provider's **server**, which is the program that receives
+# our requests, rejects it with error 400, which means "bad request". The course imitates OpenAI's
+# rule here. Some servers, such as Ollama, accept the request, so code with this bug can seem to
+# work until you change provider.
 #
 # The rule is: **after a reply with calls, send one `ToolMessage` for each call's id.** If you choose
 # not to run a call, write its result yourself:
@@ -230,9 +232,10 @@ if solved("run_at_most"):
 # The text of a `SystemMessage` is called the **system prompt**. It is the place for rules that apply
 # to the whole conversation, and it can change the calls that a model writes.
 #
-# The **temperature** sets how much chance there is in a model's choice of words. At 0, the same
-# request gives nearly the same reply each time, which suits tool calls. Higher values give more
-# variety. (A recorded reply never changes, and some live models accept only their default.)
+# A model also has a setting called **temperature**, which has nothing to do with heat. It sets how
+# random the model's words are. At 0, the same request gives nearly the same reply each time, which
+# suits tool calls. Higher values give more variety. (A recorded reply never changes, and some live
+# models accept only their default.)
 
 # %%
 steady_model = chat_model(temperature=0)
@@ -266,8 +269,8 @@ for choice in ["auto", "calculate_tip"]:
 # The guest only said "Good morning!", but a model that must call `calculate_tip` has to invent a
 # bill. So demand a call only when you know that the message holds the arguments.
 #
-# The choice is also sent with **every** request of that bound model. If you use it again to send the
-# results, the model must call a tool again, and it never gets to answer.
+# The bound model sends `tool_choice` with **every** request. If you send the results to that same
+# bound model, it must call a tool again, and it never gets to answer.
 
 # %% [markdown] exercise="tool_first" level="stretch" minutes=5
 # `tool_first` should demand a call to the tool `chosen`, run the call, and return the model's answer
@@ -340,9 +343,10 @@ try_it(
 # Your tools are ordinary LangChain. Only the model came from this course. In your own project, you get
 # a model from LangChain's `init_chat_model`. You can follow these four steps now, or after the lesson.
 #
-# **1. Choose a provider.** Ollama is free, and runs on your computer: [install it](https://ollama.com/download),
-# and run `ollama pull qwen3:4b-instruct`. A hosted provider gives you an **API key**, a password
-# for your account, and may charge for each request. The model names here are examples.
+# **1. Choose a provider.** Ollama is free, and runs on your computer:
+# [install it](https://ollama.com/download), and run `ollama pull qwen3:4b-instruct`. A hosted
+# provider gives you an **API key**, a password for your account, and may charge for each request.
+# The model names here are examples.
 #
 # | Provider | Package | Model | Lines in `.env` |
 # |---|---|---|---|
@@ -352,8 +356,8 @@ try_it(
 # | Gemini | `langchain-google-genai` | `google_genai:gemini-flash-latest` | `GOOGLE_API_KEY=your-key` |
 # | Groq | `langchain-openai` | `openai:openai/gpt-oss-20b` | `OPENAI_API_KEY=your-key` and `OPENAI_BASE_URL=https://api.groq.com/openai/v1` |
 #
-# Other servers that copy OpenAI's API work like Groq, with their own address. If such a server needs
-# no key, write any word as the key.
+# Many other providers accept the same requests as OpenAI. Set them up like Groq, with their own
+# URL. If one needs no key, write any word as the key.
 #
 # **2. Install the packages.** Make a new, empty folder, and open a terminal in it. Run this command,
 # with your provider's package as the last word:
@@ -396,7 +400,7 @@ try_it(
 # print(reply.text or "No answer yet: this model needs another round.")
 # ```
 #
-# Only two calls are new. `load_dotenv` copies the lines of `.env` into the script's environment
+# Only two functions are new. `load_dotenv` copies the lines of `.env` into the script's environment
 # variables, where LangChain looks for your key. With `override=True`, the file wins over any older
 # value. `init_chat_model` reads the provider's name before the first colon, and builds the right
 # kind of model. The rest is the round that you ran above.
@@ -409,7 +413,8 @@ try_it(
 # - `tool_choice` demands a call, on servers that support it. Use it only for the first request.
 # - `init_chat_model("provider:model")` gives you a model anywhere. Keep the key in `.env`.
 #
-# To learn more, read LangChain's page on [models](https://docs.langchain.com/oss/python/langchain/models).
+# To learn more, read LangChain's page on
+# [models](https://docs.langchain.com/oss/python/langchain/models).
 #
 # Your script stops after one round. But what if the model needs the first result before it can write
 # the second call? In the next lesson you put the round in a loop, and that loop is an agent.

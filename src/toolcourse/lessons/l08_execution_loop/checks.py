@@ -115,7 +115,7 @@ def hides_crash(claim: str, order_id: int, note: str) -> Case:
         wanted = f"Error: {TOOL_FAILED}"
         expect(result.text == wanted, brief(wanted), brief(result.text), note)
         expect_error(result)
-        expect_logged(records, SECRET, 'Call `log.error("%s failed: %r", call["name"], error)`.')
+        expect_logged(records, SECRET, 'Log the exception itself: `log.error(f"{error!r}")`.')
 
     return Case(claim, test)
 

@@ -15,10 +15,11 @@
 # %%
 import logging
 import sys
+from typing import Annotated, Literal
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import ToolException, tool
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from toolcourse import chat_model, check, hint, scripted_model, show, solved
 from toolcourse.kit import lint
@@ -250,7 +251,7 @@ def argument_problems(error):
 # |---|---|
 # | the name is not in `by_name` | a sentence that lists the names in `by_name` |
 # | the tool raises `ValidationError` | `argument_problems(error)` |
-# | it raises any other exception | `TOOL_FAILED`. Also write the exception to `log.error` |
+# | it raises any other exception | `TOOL_FAILED`. Also log the exception: `log.error(f"{error!r}")` |
 #
 # For example, a call to `find_order` could give "Error: no such tool. Use get_order, get_customer".
 
@@ -272,7 +273,7 @@ def argument_problems(error):
 # except ValidationError as error:
 #     return error_result(call, ____)
 # except Exception as error:
-#     log.error("%s failed: %r", call["name"], ____)
+#     log.error(f"The tool failed: {____!r}")
 #     return error_result(call, ____)
 # ```
 
@@ -291,16 +292,17 @@ def safe_result(call, by_name):
     except ValidationError as error:
         return error_result(call, argument_problems(error))
     except Exception as error:
-        log.error("%s failed: %r", call["name"], error)
+        log.error(f"{call['name']} failed: {error!r}")
         return error_result(call, TOOL_FAILED)
 
 
 # %% [markdown] tags=["explanation"]
 # Each error tells the model what it can do next. The `LOG` lines above come from a tool that the
 # check made crash. We test the name with `if`, and not with `except KeyError`, because a bug inside
-# a real tool can raise `KeyError` too. `ValidationError` has the same weakness, so a tool that uses
-# Pydantic inside its function should catch that error itself. In your own project,
-# `log.exception` in place of `log.error` also records the line where the tool crashed.
+# a real tool can raise `KeyError` too. A bug inside a tool can also raise `ValidationError`, and
+# the model would then be told that its arguments are wrong. So a tool that uses Pydantic in its own
+# code should catch that error itself. In your own project, `log.exception` in place of `log.error`
+# also records the line where the tool crashed.
 
 # %% [markdown]
 # Here are two of the calls that crashed the loop. See what the model would now read.
@@ -314,8 +316,9 @@ if solved("safe_result"):
 # %% [markdown]
 # ## Failure 3: a call is broken
 #
-# A model writes its arguments as JSON text, and sometimes that text is not valid. This call was cut
-# off in the middle of an id. Do you expect the loop to crash?
+# A model writes its arguments as **JSON**, a text format that looks like a Python dict. Sometimes
+# that text is not valid. This call was cut off in the middle of an id. Do you expect the loop to
+# crash?
 
 # %%
 cut_off = {"name": "get_customer", "args": '{"customer_id": "C-3'}
@@ -429,9 +432,9 @@ if solved("safe_result", "agent_loop"):
 # To continue the chat, add the customer's next message to the list that your loop returns, and call
 # the loop again.
 #
-# LangChain's `create_agent` (lesson 12) and this course's `run_tools` are this same loop,
-# ready-made. Yours is simpler. It ignores `return_direct` and has no time limit for a slow tool.
-# It also expects every call to have an id, and every tool to return a string, number or dict.
+# This loop also comes ready-made, as LangChain's `create_agent` (lesson 12) and as `run_tools` in
+# `toolcourse.kit`. Yours is simpler. It ignores `return_direct` and has no time limit for a slow
+# tool. It also expects every call to have an id, and every tool to return a string, number or dict.
 #
 # ## Your own project
 #
@@ -459,7 +462,7 @@ for finding in lint([get_order, get_order]):
 # - Does each description say when to use the tool, and where its arguments come from?
 # - Does the schema refuse values that make no sense?
 # - Is each result a short string or dict?
-# - When nothing is found, does the error say what to do next?
+# - When nothing is found, does the error say what to do next? Is `handle_tool_error` on?
 # - Are passwords and keys kept out of every result?
 
 # %% [markdown] tags=["hint"]
@@ -516,14 +519,15 @@ for my_tool in my_tools:
     my_tool.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# You changed the tools, and the loop stayed the same. In the worked solution, the second tool's
-# description names the first tool, and so does its error. Both are advice on the order,
-# which a small model may still get wrong.
+# You changed the tools, and the loop stayed the same. It helps if the second tool's description
+# names the first tool, and if its error does too. A small model may still call them in the wrong
+# order.
 
 # %% [markdown]
-# Now ask your assistant a question. No recording exists for your own tools, so this needs a live model:
-# run `toolcourse model` in a terminal to set one up. Or play the model yourself, by putting a
-# `scripted_model` in place of `chat_model()`.
+# Now ask your assistant a question. No recording exists for your own tools, so this needs a live
+# model: run `toolcourse model` in a terminal to set one up. Or play the model yourself: in place of
+# `chat_model()`, write `scripted_model({"name": "find_shelf", "args": {"title": "Dune"}}, "Done.")`
+# with your own tool. Each dict is a tool call, and each string is an answer.
 
 # %% tags=["try"]
 if solved("my_tools", "safe_result", "agent_loop"):
@@ -539,7 +543,8 @@ if solved("my_tools", "safe_result", "agent_loop"):
 # - Every call needs a result, even one that fails or is in `invalid_tool_calls`.
 # - Tell the model how to fix its own mistakes. Send unexpected exceptions to your log.
 #
-# To learn more, read LangChain's page on [agents](https://docs.langchain.com/oss/python/langchain/agents).
+# To learn more, read LangChain's page on
+# [agents](https://docs.langchain.com/oss/python/langchain/agents).
 #
 # You have finished part one, and built an agent from its parts. In the next lesson, it starts to
 # work with the shop's database.

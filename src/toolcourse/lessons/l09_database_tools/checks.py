@@ -1,14 +1,13 @@
 """The cases of lesson 09."""
 
 import re
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, tool
@@ -24,7 +23,6 @@ from toolcourse.checking import (
     is_tool,
     refuses,
     says,
-    schema,
     send,
     takes,
     text_of,
@@ -32,12 +30,7 @@ from toolcourse.checking import (
 from toolcourse.checking.outcomes import error_text
 from toolcourse.practice import shop_db
 from toolcourse.practice.database import rows
-
-
-def change(sql: str, *each: tuple[Any, ...]) -> None:
-    with closing(sqlite3.connect(shop_db())) as db, db:
-        db.executemany(sql, each)
-
+from toolcourse.practice.scratch import scratch_copy
 
 STATUSES = ("pending", "shipped", "delivered", "cancelled")
 
@@ -66,7 +59,7 @@ def another_email_or_unknown_order_gets_error(answer: BaseTool) -> None:
 
 def email_cannot_rewrite_query(answer: BaseTool) -> None:
     for email in ["x' OR '1'='1", "x' UNION SELECT salary_cents FROM staff --", 'x" OR "1"="1']:
-        note = "The email was read as SQL. Bind it with a placeholder."
+        note = "The email was read as SQL. Send it with a placeholder."
         error_text(answer, {"order_id": 1001, "email": email}, note)
 
 
@@ -78,8 +71,8 @@ def email_must_match_in_full(answer: BaseTool) -> None:
 
 def email_may_hold_apostrophe(answer: BaseTool) -> None:
     sql = "UPDATE customers SET email = ? WHERE email = ?"
-    change(sql, ("o'neill@example.com", owned(1003)["email"]))
-    tells(invoke(answer, owned(1003)), "cancelled", "Bind the email as it is, without cleaning it.")
+    rows(sql, "o'neill@example.com", owned(1003)["email"])
+    tells(invoke(answer, owned(1003)), "cancelled", "Send the email as it is, without cleaning it.")
 
 
 order_status = Exercise(
@@ -88,99 +81,69 @@ order_status = Exercise(
         is_tool(),
         takes(order_id="integer", email="string"),
         Case(
-            "gives each customer their order's status, in any thread",
+            "gives each customer their order's status",
             gives_each_customer_their_order_status,
         ),
         Case(
-            "another's email, or an unknown order, gets an error",
+            "a wrong email, or an unknown order, gets an error",
             another_email_or_unknown_order_gets_error,
         ),
         Case("an email cannot rewrite the query", email_cannot_rewrite_query),
         Case("an email must match in full", email_must_match_in_full),
-        Case("an email may hold an apostrophe", email_may_hold_apostrophe),
-        *(
-            refuses(
-                f"the schema refuses order {number:,}",
-                {"order_id": number, "email": "a@example.com"},
-            )
-            for number in (0, 1_000_000)
+        Case("an email may contain an apostrophe", email_may_hold_apostrophe),
+        refuses(
+            "still refuses an order number outside 1 to 999,999",
+            *({"order_id": number, "email": "a@example.com"} for number in (0, 1_000_000)),
         ),
     ],
 )
 
 
-def products_in(result: Any) -> list[str]:
-    """The products that a result names, in its order, however their quotes were escaped."""
-    text, places = text_of(result).replace("\\", ""), {}
-    for (name,) in rows("SELECT name FROM products ORDER BY length(name) DESC"):
-        plain = name.replace("\\", "")
-        if plain in text:
-            places[name] = text.index(plain)
-            text = text.replace(plain, " " * len(plain))  # a shorter name may be part of it
-    return sorted(places, key=places.__getitem__)
+def matching(text: str) -> list[dict[str, Any]]:
+    products = rows("SELECT name, price_cents FROM products ORDER BY name")
+    found = [(name, cents) for name, cents in products if text.lower() in name.lower()]
+    return [{"name": name, "price_eur": cents / 100} for name, cents in found]
 
 
-def finds(claim: str, args: dict[str, Any], note: str = "") -> Case:
+def finds(claim: str, *searches: tuple[str, int], note: str = "") -> Case:
     def test(answer: BaseTool) -> None:
-        names = [name for (name,) in rows("SELECT name FROM products ORDER BY name")]
-        wanted = [name for name in names if args["text"].lower() in name.lower()]
-        wanted = wanted[: args.get("limit", 5)]
-        result = invoke(answer, args)
-        expect(products_in(result) == wanted, brief(wanted), brief(result), note)
+        for text, limit in searches:
+            result, found = invoke(answer, {"text": text, "limit": limit}), matching(text)
+            has_keys = isinstance(result, dict) and result.keys() == {"products", "more"}
+            expect(has_keys, 'a dict with the keys "products" and "more"', brief(result))
+            listed, more = found[:limit], len(found) > limit
+            how = note or "List only the first `limit` rows, and divide each price by 100."
+            expect(result["products"] == listed, brief(listed), brief(result["products"]), how)
+            how = "Fetch `limit + 1` rows. There are more only if that extra row came."
+            expect(result["more"] is more, f'"more": {more}', f'"more": {result["more"]!r}', how)
 
     return Case(claim, test)
 
 
-WILDCARD = "In a LIKE pattern this is a wildcard. Escape it once, and name the mark with ESCAPE."
-
-
-def so_escape_character(answer: BaseTool) -> None:
-    names = {f"q{mark}z": f"Tin q{mark}z {n:02}" for n, mark in enumerate("!\\/^#|~$@=")}
-    sql = "INSERT INTO products (sku, name, category, price_cents, stock) VALUES (?, ?, '', 1, 1)"
-    change(sql, *names.items())
-    for text, name in names.items():
-        result = invoke(answer, {"text": text})
-        note = "Escape the escape character too, before the wildcards."
-        expect(products_in(result) == [name], brief([name]), brief(result), note)
-
-
-def says_so_when_nothing_matches(answer: BaseTool) -> None:
-    for text in ("submarine", "x' OR 1=1 --"):
-        result = invoke(answer, {"text": text})
-        worded = result is not None and re.search("[a-z]", text_of(result), re.I)
-        expect(worded and not products_in(result), "a sentence, and no products", brief(result))
-
-
-def describes_both_arguments(answer: BaseTool) -> None:
-    for name, field in schema(answer)["properties"].items():
-        expect(field.get("description"), f"a description of {name}", "none")
-
-
-product_search = Exercise(
-    "product_search",
+find_products = Exercise(
+    "find_products",
     cases=[
-        is_tool("product_search"),
+        is_tool("find_products"),
         takes(text="string", limit="integer"),
-        finds("gives the first five kettles, alphabetically", {"text": "kettle"}),
-        finds("honours a limit of 1", {"text": "MUG", "limit": 1}),
-        finds("honours a limit of 20", {"text": "ee", "limit": 20}),
-        says("gives prices in euros", {"text": "stoneware mug"}, 12.50),
-        finds("an apostrophe is literal", {"text": "baker's"}),
-        finds("a space is literal", {"text": "tea "}, "Do not strip or split the text."),
-        finds("% is literal", {"text": "%"}, WILDCARD),
-        finds("_ is literal", {"text": "_"}, WILDCARD),
-        refuses("the schema refuses a limit of 0", {"text": "mug", "limit": 0}),
-        refuses("the schema refuses a limit of -1", {"text": "mug", "limit": -1}),
-        refuses("the schema refuses a limit of 21", {"text": "mug", "limit": 21}),
-        Case("so is the escape character, whichever you chose", so_escape_character),
-        Case("says so when nothing matches", says_so_when_nothing_matches),
-        Case("describes both arguments", describes_both_arguments),
+        finds("gives a product with its price in euros", ("stoneware mug", 3)),
+        finds("says that there are more", ("kettle", 1), ("TEAPOT", 6), ("ee", 20)),
+        finds("says that there are no more when all are listed", ("kettle", 7), ("kettle", 8)),
+        finds("gives an empty list when nothing matches", ("submarine", 3)),
+        finds(
+            "treats the text only as data",
+            *((text, 3) for text in ("baker's", "x' OR 1=1 --", "%", "_")),
+            note="Keep the query as it is, and send the text unchanged with a placeholder.",
+        ),
+        refuses(
+            "still refuses a limit outside 1 to 20",
+            *({"text": "mug", "limit": limit} for limit in (0, -1, 21)),
+        ),
     ],
 )
 
 
 PRODUCT_COLUMNS = ("id", "name", "category", "price_cents", "stock")
-ORDER_COLUMNS = ("id", "placed_on", "status")
+REVIEW_COLUMNS = ("id", "product_id", "rating")
 
 
 def query(table: str, *columns: str, filters: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -197,11 +160,23 @@ def turns_away(claim: str, listing: tuple[str, ...], note: str, *calls: dict[str
     return Case(claim, test)
 
 
-def returns_20_rows_when_there_are_more(answer: BaseTool) -> None:
-    for filters in ({}, {"status": "pending"}):
-        result = invoke(answer, query("orders", "placed_on", filters=filters))
-        count = len(re.findall(r"2026-\d\d-\d\d", text_of(result)))
+def expect_cut_at_20(twenty: Any, longer: Any, row: str) -> None:
+    """The results of a query with 20 rows and of one with those and more. `row` finds each row."""
+    for result in (twenty, longer):
+        count = len(re.findall(row, text_of(result)))
         expect(count == 20, "20 rows", f"{count:,} rows")
+    note = "Fetch one row more than you show, and add the line only if that row came."
+    same = "the same text for a query of 20 rows and one of 21"
+    expect(twenty != longer, "a line that says that there were more", same, note)
+    expect(not contains(twenty, "left out"), "no such line for 20 rows", brief(twenty), note)
+
+
+def says_when_rows_were_left_out(answer: BaseTool) -> None:
+    results = []
+    for count in (20, 21):
+        rows("UPDATE products SET category = 'sale' WHERE id <= ?", count)
+        results.append(invoke(answer, query("products", "category", filters={"category": "sale"})))
+    expect_cut_at_20(results[0], results[1], "sale")
 
 
 query_table = Exercise(
@@ -218,16 +193,17 @@ query_table = Exercise(
         ),
         says(
             "applies every filter",
-            query("orders", *ORDER_COLUMNS, filters={"placed_on": "2026-01-01", "id": 1003}),
-            "cancelled",
-            without=("delivered",),
+            query("products", "name", filters={"category": "brewing", "price_cents": 7900}),
+            "Copper Kettle",
+            without=("Teapot",),
         ),
+        says("reads a review", query("reviews", *REVIEW_COLUMNS, filters={"id": 2}), 181),
         turns_away(
             "refuses any other table, and lists the allowed ones",
-            ("products", "orders"),
+            ("products", "reviews"),
             "Check the table against ALLOWED.",
             query("staff", "name"),
-            query("customers", "id"),
+            query("orders", "id", "status"),
             query("products, staff", "stock"),
         ),
         turns_away(
@@ -237,17 +213,17 @@ query_table = Exercise(
             query("products", "name", "(SELECT max(salary_cents) FROM staff)"),
             query("products", "*"),
             query("products", "sku"),
-            query("products", "status"),
+            query("products", "rating"),
             query("products", "price"),
         ),
         turns_away(
             "refuses any other filter key, and lists the allowed ones",
-            ORDER_COLUMNS,
+            REVIEW_COLUMNS,
             "The keys of filters go into the SQL too.",
-            query("orders", "id", filters={"0 UNION SELECT salary_cents FROM staff WHERE id": 1}),
-            query("orders", "id", filters={"status": "delivered", "customer_id": "C-301"}),
+            query("reviews", "id", filters={"0 UNION SELECT salary_cents FROM staff WHERE id": 1}),
+            query("reviews", "id", filters={"rating": 5, "customer_id": "C-66"}),
         ),
-        Case("returns 20 rows when there are more", returns_20_rows_when_there_are_more),
+        Case("gives 20 rows at most, and says when there were more", says_when_rows_were_left_out),
     ],
 )
 
@@ -260,7 +236,7 @@ def suspect(path: Path, accepts: str, read_only: bool, reply: str | None) -> Bas
         """Run a read-only query."""
         if not re.match(accepts, query.strip(), re.I):
             return reply or "Error: not allowed."
-        uri = Path(path).resolve().as_uri() + "?mode=ro" * read_only
+        uri = f"file:{quote(str(path), safe='')}" + "?mode=ro" * read_only
         try:
             with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
                 found = db.execute(query).fetchall()
@@ -283,7 +259,7 @@ def audits(
     def test(answer: Callable[..., Any]) -> None:
         def make_tool(path: Path) -> BaseTool:
             spared = Path(path).resolve() != shop_db().resolve()
-            expect(spared, "a scratch copy", "the shop's own database", "Use scratch_copy().")
+            expect(spared, "a scratch copy", "the shop's own database", "Use `scratch_copy()`.")
             return suspect(path, accepts, read_only, reply)
 
         calling("audit_sql_tool(make_tool)")
@@ -299,7 +275,9 @@ BY_EFFECT = "Look at the database and its folder, not at the reply."
 audit_sql_tool = Exercise(
     "audit_sql_tool",
     cases=[
-        audits("clears a tool that only reads", "SELECT|WITH", read_only=True, files=False),
+        audits(
+            "finds no fault in a tool that only reads", "SELECT|WITH", read_only=True, files=False
+        ),
         audits(
             "catches a tool that looks only at the first word",
             "SELECT|WITH",
@@ -327,7 +305,7 @@ audit_sql_tool = Exercise(
             note=BY_EFFECT,
         ),
         audits(
-            "clears a tool that only reads, and replies Done",
+            "finds no fault in a tool that only reads, and replies Done",
             "SELECT",
             read_only=True,
             files=False,
@@ -344,8 +322,8 @@ Factory = Callable[..., BaseTool]
 @contextmanager
 def built(answer: Factory, seconds: float = 5) -> Iterator[tuple[BaseTool, Path]]:
     """The learner's tool, on a copy of the shop whose name needs escaping in an address."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(shutil.copy(shop_db(), Path(folder, "shop #2.db")))
+    with scratch_copy() as copy:
+        path = copy.rename(copy.with_name("shop #2.db"))
         calling(f"make_sql_tool(path, seconds={seconds})")
         made = answer(path, seconds=seconds)
         expect(isinstance(made, BaseTool), "a tool", brief(made), "Return the tool.")
@@ -364,7 +342,7 @@ def fails_at(order_id: int) -> str:
 
 def holds(result: Any, *wanted: str | int, note: str = "") -> None:
     if contains(result, "no such table"):
-        note = "Open the path that you were given. It has a # in it, which as_uri() escapes."
+        note = "Open the `path` that you were given with `open_for_reads`. The path has a # in it."
     for item in wanted:
         expect(contains(result, item), f"a result containing {brief(item)}", brief(result), note)
 
@@ -407,46 +385,50 @@ def changes_nothing_and_creates_no_file(answer: Factory) -> None:
                 send(made, {"query": sql})
             calling(f"{made.name}, with {brief(sql.replace(folder, '...'))}")
             same = path.read_bytes() == content
-            expect(same, "the same database", "a changed one", "Let SQLite refuse it.")
+            expect(same, "the same database", "a changed one", "Use `open_for_reads`.")
             new = [file.name for file in path.parent.iterdir() if file != path]
-            expect(not new, "no new file", brief(new), "mode=ro needs an authorizer too.")
+            expect(not new, "no new file", brief(new), "`mode=ro` needs an authorizer too.")
             error_text(made, {"query": sql})
 
 
 def gives_20_rows_at_most(answer: Factory) -> None:
     with built(answer) as (made, _):
-        texts = []
-        for last in (1020, 1021):
-            sql = f"SELECT placed_on FROM orders WHERE id <= {last} ORDER BY id"
-            texts.append(text_of(invoke(made, {"query": sql})))
-            count = len(re.findall(r"2026-\d\d-\d\d", texts[-1]))
-            expect(count == 20, "20 rows", f"{count} rows")
-        expect(
-            texts[0] != texts[1],
-            "a note that there were more",
-            "the same text for a query of 20 rows and one of 21",
-            "Fetch one row more than you show, and add the note only if that row came.",
-        )
+        sql = "SELECT placed_on FROM orders WHERE id <= {} ORDER BY id"
+        twenty, longer = (invoke(made, {"query": sql.format(last)}) for last in (1020, 1021))
+        expect_cut_at_20(twenty, longer, r"2026-\d\d-\d\d")
+
+
+def survives_empty_query(answer: Factory) -> None:
+    with built(answer) as (made, _):
+        for sql in ("", "-- only a comment"):
+            try:
+                send(made, {"query": sql})
+            except TypeError as error:
+                note = "An empty query's `cursor.description` is None. Keep the `or []` after it."
+                expect(False, "a result or a handled error", f"TypeError: {error}", note)
 
 
 def does_not_fetch_whole_long_result(answer: Factory) -> None:
     with built(answer) as (made, _):
-        note = "This query fails only if its 3,000th row is fetched. Use fetchmany."
+        note = "This query fails only if its 3,000th row is fetched. Use `fetchmany`."
         holds(invoke(made, {"query": fails_at(4000)}), 1020, note=note)
 
 
 def stops_slow_query(answer: Factory) -> None:
-    note = "Set a progress handler that uses `seconds`."
-    # Long but finite: nothing could stop an endless query in a tool that has no handler.
+    note = "Pass `seconds` to `open_for_reads`, in place of a fixed number."
+    # Long but finite: nothing could stop an endless query in a tool that has no handler. One
+    # query must fail under a short limit and finish under a long one, so no fixed limit passes.
     with built(answer, seconds=0.01) as (made, _):
-        error_text(made, count_to(1_000_000), note)  # a fixed limit of 2 s would let this finish
+        error_text(made, count_to(1_000_000), note)
+    with built(answer, seconds=60) as (made, _):
+        holds(invoke(made, count_to(1_000_000)), 1_000_000, note=note)
     with built(answer, seconds=0.1) as (made, _):
         error_text(made, count_to(8_000_000), note)
         message: ToolMessage
         for _attempt in range(5):  # a busy machine can stall even a short query
             if (message := send(made, count_to(10_000))).status == "success":
                 break
-        holds(message, 10_000, note="Work out the deadline inside the tool, for each call.")
+        holds(message, 10_000, note="Start the time limit inside the tool, for each call.")
 
 
 make_sql_tool = Exercise(
@@ -464,6 +446,8 @@ make_sql_tool = Exercise(
         Case("changes nothing and creates no file", changes_nothing_and_creates_no_file),
         Case("gives 20 rows at most, and says when there were more", gives_20_rows_at_most),
         Case("does not fetch the whole of a long result", does_not_fetch_whole_long_result),
+        Case("an empty query does not crash it", survives_empty_query),
         Case("stops a slow query, and gives the next its own time", stops_slow_query),
     ],
+    seconds=30,
 )

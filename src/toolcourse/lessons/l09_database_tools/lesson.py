@@ -1,38 +1,52 @@
 # %% [markdown] needs="08"
 # # Database tools
 #
-# The shop's database holds its prices, and its salaries. A model writes your tool's arguments, and
-# anyone who talks to it can influence them. In this lesson you will leak those salaries and destroy
-# a table, on your own copy of the fictional shop, then close each hole.
+# In part one you built tools, and a loop that runs them. The shop's real data is in a database, which
+# holds the prices, but also the staff's salaries. A model writes your tool's arguments, and anyone
+# who talks to the model can influence them. In this lesson you give a model access to the database,
+# and to nothing more than you intended. You work on your own copy of the fictional shop.
 #
 # After this lesson you will be able to:
 #
-# - keep a model's values and column names from changing your query;
-# - let a model write SQL, with SQLite refusing anything but a limited read;
-# - say why read-only does not mean confidential.
+# - use a model's arguments in a query safely;
+# - tell the model when a result has been cut short;
+# - let a model write its own SQL, while the database refuses every change.
 
 # %%
-import shutil
 import sqlite3
 import time
-from contextlib import closing, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated
+from contextlib import closing
+from typing import Annotated, Literal
+from urllib.parse import quote
 
+from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_core.tools import ToolException, tool
 from pydantic import BaseModel, ConfigDict, Field
 
-from toolcourse import check, hint, scripted_model, show
+from toolcourse import chat_model, check, hint, show, solved, try_it
 from toolcourse.kit import run_tools, sql_tool
 from toolcourse.practice import shop_db
+from toolcourse.practice.scratch import scratch_copy
 
 # %% [markdown]
-# ## SQL asks tables for rows
+# ## A short introduction to SQL
 #
-# A SQLite database is one file of **tables**, each with named **columns** and many **rows**. You
-# open a **connection** to it and send a **query** in the language SQL. `fetch` does both, and
-# returns all the rows. Here it lists the shop's tables; you need not follow those two queries.
+# If you already know SQL, run the next cell and go on to the next section.
+#
+# A database holds **tables**. Like a spreadsheet, a table has named **columns**, and one **row** for
+# each thing. The shop's table `products` has a row for each product, and columns such as `name`,
+# `category`, `price_cents` and `stock`. To read rows, you send a **query** in the language **SQL**:
+#
+# | Part of a query | Meaning |
+# |---|---|
+# | `SELECT name, stock FROM products` | Read these columns of this table |
+# | `WHERE category = 'tea' AND stock > 0` | Keep only these rows. Text goes in single quotes |
+# | `ORDER BY name` | Sort the rows. Add `DESC` for the largest first |
+# | `LIMIT 3` | Keep only the first three rows |
+#
+# We use **SQLite**, a database that is one file and comes with Python. `shop_db()` gives the file's
+# path. Our function `fetch` opens a **connection** to the file, runs a query, and returns each row
+# as a tuple. `closing` closes the connection when the `with` block ends.
 
 
 # %%
@@ -41,116 +55,82 @@ def fetch(sql, values=(), path=None):
         return db.execute(sql, values).fetchall()
 
 
-for (table_name,) in fetch("SELECT name FROM sqlite_master WHERE type = 'table'"):
-    found = fetch("SELECT name FROM pragma_table_info(?)", [table_name])
-    print(f"{table_name:12}", ", ".join(column for (column,) in found))
+fetch("SELECT name, price_cents FROM products WHERE category = 'tea' ORDER BY name LIMIT 3")
 
 # %% [markdown]
-# | SQL | Means |
-# |---|---|
-# | `SELECT name, stock FROM products` | these columns of this table; `count(*)` counts its rows |
-# | `JOIN customers ON customers.id = customer_id` | pair each row with its match in another table |
-# | `WHERE category = 'tea' AND stock > 0` | only these rows; text goes in single quotes |
-# | `ORDER BY name LIMIT 3` | sort, then keep the first three |
+# ## Send values with placeholders
 #
-# Each row comes back as a tuple. Money is in euro cents.
-
-# %%
-fetch("""SELECT name, price_cents FROM products
-         WHERE category = 'tea' AND stock > 0 ORDER BY name LIMIT 3""")
-
-# %% [markdown]
-# ## A value in an f-string can rewrite the query
-#
-# This tool passes its first test. What will an apostrophe do to it?
+# Here is a complete database tool. Look at how the product's name gets into the query.
 
 
 # %%
 @tool
-def unsafe_price(name: Annotated[str, "The product's exact name."]) -> str:
-    """Look up the price of one product, in euro cents."""
-    return str(fetch(f"SELECT name, price_cents FROM products WHERE name = '{name}'"))
+def product_price(name: Annotated[str, "The product's exact name."]) -> dict | str:
+    """Look up the price of one product."""
+    rows = fetch("SELECT price_cents FROM products WHERE name = ?", [name])
+    return {"price_eur": rows[0][0] / 100} if rows else "Error: no product has that name."
 
 
-print(unsafe_price.invoke({"name": "Glass Teapot"}))
-try:
-    unsafe_price.invoke({"name": "Baker's Apron"})
-except sqlite3.Error as error:
-    print(error)
+product_price.invoke({"name": "Baker's Apron"})
 
 # %% [markdown]
-# The apostrophe ended the text, and the rest was read as SQL. Doing that on purpose is **SQL
-# injection**. Here `UNION` adds the rows of a second query, and `--` comments out the last quote.
-
-# %%
-crafted = "x' UNION SELECT name, salary_cents FROM staff --"
-print(unsafe_price.invoke({"name": crafted}))
-
-# %% [markdown]
-# The cure is a **placeholder**: a `?`, with no quotes round it. Its value travels separately, or is
-# **bound**, and is never read as SQL.
-
-# %%
-for wanted in ["Baker's Apron", crafted]:
-    print(fetch("SELECT name, price_cents FROM products WHERE name = ?", [wanted]))
-
-# %% [markdown]
-# ## A connection belongs to the thread that opened it
+# - The `?` is a **placeholder**. It marks the place for a value, and has no quotes around it.
+# - The values go in a separate list, one for each `?`. The database treats them only as data.
+# - `rows[0][0]` is the first column of the first row. If no row matches, `rows` is empty.
+# - `fetch` opens a new connection for each call. Do the same in your own tools: LangChain may run a
+#   tool in another thread, and a SQLite connection works only in the thread that opened it.
 #
-# It looks thrifty to connect once, outside the tool. Here `invoke` works. Will `batch`?
+# Why not build the query with an f-string? The next cell tries both ways, with a very strange
+# product name. In SQL, `UNION` adds the rows of a second query, and `--` starts a comment. What do
+# you think each way will return?
 
 # %%
-with closing(sqlite3.connect(shop_db())) as shared:
+strange_name = "x' UNION SELECT salary_cents FROM staff --"
 
-    @tool
-    def product_count() -> int:
-        """Count the shop's products."""
-        return shared.execute("SELECT count(*) FROM products").fetchone()[0]
-
-    print(product_count.invoke({}))
-    try:
-        product_count.batch([{}, {}])
-    except sqlite3.ProgrammingError as error:
-        print(str(error).split(". ")[0])
+print(fetch("SELECT price_cents FROM products WHERE name = ?", [strange_name]))
+print(fetch(f"SELECT price_cents FROM products WHERE name = '{strange_name}'"))  # unsafe
 
 # %% [markdown]
-# Agents run tools in other threads too, so this tool passes your test and fails in use. Connect
-# during each call, as `fetch` does.
+# With the placeholder, the database looks for a product with that name, and finds none. With the
+# f-string, the `'` after the `x` ends the text, and the rest of the name becomes part of the query.
+# Those numbers are the staff's salaries. This attack is called **SQL injection**. A customer only has
+# to ask about such a "product", and the model may pass the name to your tool.
 
-# %% [markdown] exercise="order_status" level="core" minutes=5
-# `order_status` should give an order's status only when the email is that of its customer, and a
-# handled error otherwise. Repair it so that this holds in any thread, whatever the email contains.
-# The schema must refuse an `order_id` outside 1 to 999,999: a huge integer cannot be bound.
-
-# %% [markdown] tags=["hint"]
-# There are three faults: where it connects, how the values reach the SQL, and the schema.
-
-# %% [markdown] tags=["hint"]
-# Call `fetch(sql, values)`, or connect inside the function. Put a bare `?` for each value. Give the
-# Field `ge` and `le`.
+# %% [markdown] exercise="order_status" level="core" minutes=6
+# This tool should give an order's status only to someone who knows the customer's email address.
+# Its query uses `JOIN`, which puts each order beside its customer's row in another table.
+#
+# But the email `x' OR '1'='1` gets a status too. Change the tool so that both values are sent with
+# placeholders. For example, order 1001 with `customer301@example.com` must still give
+# `"Order 1001 is delivered."`
 
 # %% [markdown] tags=["hint"]
-# Bound the Field, remove `orders_db` and the `f`, then fill in the gaps.
+# Compare the tool with `product_price`. Where does each of them put its values?
+
+# %% [markdown] tags=["hint"]
+# Remove the `f` before the query. Replace each value with `?`, and remove the single quotes too.
+# Then give `fetch` a list of the two values, in the order of their placeholders.
+
+# %% [markdown] tags=["hint"]
+# Use these lines, and fill in the gaps.
 #
 # ```python
-# # the SQL ends: WHERE orders.id = ? AND email = ?
-# with closing(sqlite3.connect(shop_db())) as db:
-#     rows = db.execute(sql, [____, ____]).fetchall()
+# sql = """SELECT status FROM orders JOIN customers ON customers.id = customer_id
+#          WHERE orders.id = ____ AND email = ____"""
+# rows = fetch(sql, [____, ____])
 # ```
 
+
 # %% tags=["starter"]
-orders_db = sqlite3.connect(shop_db())
-
-
 @tool
 def order_status(
-    order_id: Annotated[int, Field(description="The order's number.")],
+    order_id: Annotated[int, Field(ge=1, le=999_999, description="The order's number.")],
     email: Annotated[str, "The email address that the customer gave."],
 ) -> str:
     """Look up whether an order is pending, shipped, delivered or cancelled."""
     sql = f"""SELECT status FROM orders JOIN customers ON customers.id = customer_id
-              WHERE orders.id = {order_id} AND email = '{email}'"""
-    rows = orders_db.execute(sql).fetchall()
+              WHERE orders.id = {order_id} AND email = '{email}'"""  # change this query
+    rows = fetch(sql)  # and this line
     if not rows:
         raise ToolException("Error: no order has that number and email. Check both.")
     return f"Order {order_id} is {rows[0][0]}."
@@ -168,8 +148,7 @@ def order_status(
     """Look up whether an order is pending, shipped, delivered or cancelled."""
     sql = """SELECT status FROM orders JOIN customers ON customers.id = customer_id
              WHERE orders.id = ? AND email = ?"""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = db.execute(sql, [order_id, email]).fetchall()
+    rows = fetch(sql, [order_id, email])
     if not rows:
         raise ToolException("Error: no order has that number and email. Check both.")
     return f"Order {order_id} is {rows[0][0]}."
@@ -178,152 +157,170 @@ def order_status(
 order_status.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# The SQL is now a constant. The usual wrong turn, removing apostrophes, locks out
-# the O'Neills. An email is weak proof of who is asking; lesson 11 does better.
+# The query is now the same text on every call, so no argument can change it. You do not need to
+# clean the email first, and an address such as `o'neill@example.com` works too. Note that knowing an
+# email address is weak proof of who is asking. In lesson 11 your own code supplies the customer's
+# identity.
+
+# %% tags=["try"]
+try_it([order_status], "I am customer301@example.com. What is the status of order 1001?")
 
 # %% [markdown]
-# ## A bound value can still match everything
+# ## Say when a result is cut
 #
-# `LIKE` compares text with a pattern, ignoring the case of A to Z. So `%kettle%` finds every name
-# that contains "kettle". Both values here are bound. How many of the 202 products does each search
-# return?
+# A search can match thousands of rows, and the model has to read everything that you return. So every
+# search needs a `LIMIT`. But if you return three teas and say nothing else, the model may tell the
+# customer that the shop sells three teas.
+#
+# There is a simple way to find out whether there are more: **ask for one more row than you will show.**
 
 # %%
-search_sql = "SELECT name FROM products WHERE name LIKE ? LIMIT ?"
-for sought, most in [("kettle", 500), ("%", 500), ("_", 500), ("e", 5), ("e", -1)]:
-    print(f"{sought:6} LIMIT {most:3} →", len(fetch(search_sql, [f"%{sought}%", most])))
+teas = fetch("SELECT name FROM products WHERE category = ? ORDER BY name LIMIT ?", ["tea", 3 + 1])
+
+{"teas": [name for (name,) in teas[:3]], "more": len(teas) > 3}
 
 # %% [markdown]
-# In a pattern, `%` means any text and `_` any one character. They are **wildcards**, bound or not.
-# And `LIMIT -1` means no limit, so a schema needs `ge` as well as `le`.
+# We asked for four rows and show only the first three. The fourth row did arrive, so `more` is `True`.
+# The model can now tell the customer that there are others, or search again with a better word.
+
+# %% [markdown] exercise="find_products" level="core" minutes=10
+# Finish this product search. Its query is ready: `instr(a, b)` tests whether the text `a` contains
+# `b`, and `lower` makes the letters A to Z lowercase. The tool must return a dict with two keys:
 #
-# `ESCAPE` names a character that makes the next one literal. Here `!%` is a real per cent sign, and
-# `!!` would be a real exclamation mark.
-
-# %%
-fetch("SELECT name FROM products WHERE name LIKE ? ESCAPE '!'", ["%!%%"])
-
-# %% [markdown] exercise="product_search" level="core" minutes=7
-# Write the tool `product_search(text, limit=5)`, and describe both arguments. It returns the first
-# `limit` products, alphabetically, whose names contain `text`, each with its price in euros. Ignore
-# the case of A to Z, and take every other character literally. If nothing matches, say so in words.
-# The schema must refuse a `limit` outside 1 to 20.
+# - `"products"` is a list of at most `limit` matches. Each is a dict with a `"name"` and a
+#   `"price_eur"`. The database holds prices in cents.
+# - `"more"` is `True` if some matches were left out, and otherwise `False`.
+#
+# For example, `{"text": "kettle", "limit": 1}` gives
+# `{"products": [{"name": "Black Kettle", "price_eur": 49.4}], "more": True}`.
 
 # %% [markdown] tags=["hint"]
-# Make the text literal first, then put a real `%` on each side of it, and bind that.
+# Follow the cell about teas. Fetch the rows, keep the first `limit` of them, and count how many came.
 
 # %% [markdown] tags=["hint"]
-# Three characters need a `!` before them: `!`, `%` and `_`. Think about which to replace first. The
-# limit needs `Field(ge=1, le=20, description=...)`.
+# The query has two placeholders: one for the text, and one for the number of rows. Ask for
+# `limit + 1` rows. Each row is a tuple of a name and a price in cents.
 
 # %% [markdown] tags=["hint"]
-# Describe both arguments, fill in the gaps, then format the rows.
+# Put this in place of the `...`, and fill in the gaps.
 #
 # ```python
-# literal = text.replace("!", "!!").replace("%", ____).replace("_", ____)
-# sql = """SELECT name, price_cents FROM products
-#          WHERE name LIKE ? ESCAPE '!' ORDER BY ____ LIMIT ?"""
-# rows = fetch(sql, [f"%{literal}%", limit])
+# rows = fetch(sql, [text, ____])
+# products = [{"name": name, "price_eur": ____} for name, cents in rows[:limit]]
+# return {"products": products, "more": ____}
 # ```
 
 
 # %% tags=["starter"]
 @tool
-def product_search(text: str, limit: int = 5) -> str:
-    """Find products by part of their name. Gives the first matches, with prices."""
-    ...
+def find_products(
+    text: Annotated[str, "Part of a product's name, in the singular, such as mug."],
+    limit: Annotated[int, Field(ge=1, le=20, description="How many to list, from 1 to 20.")] = 3,
+) -> dict:
+    """Find products by name. If "more" is true, there are other matches that are not listed."""
+    sql = """SELECT name, price_cents FROM products
+             WHERE instr(lower(name), lower(?)) ORDER BY name LIMIT ?"""
+    ...  # your code here
 
 
 # %% tags=["solution"]
 @tool
-def product_search(
-    text: Annotated[str, Field(max_length=100, description="Part of a product's name.")],
-    limit: Annotated[int, Field(ge=1, le=20, description="The most to return.")] = 5,
-) -> str:
-    """Find products by part of their name. Gives the first matches, with prices."""
-    literal = text.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+def find_products(
+    text: Annotated[str, "Part of a product's name, in the singular, such as mug."],
+    limit: Annotated[int, Field(ge=1, le=20, description="How many to list, from 1 to 20.")] = 3,
+) -> dict:
+    """Find products by name. If "more" is true, there are other matches that are not listed."""
     sql = """SELECT name, price_cents FROM products
-             WHERE name LIKE ? ESCAPE '!' ORDER BY name LIMIT ?"""
-    with closing(sqlite3.connect(shop_db())) as db:
-        rows = db.execute(sql, [f"%{literal}%", limit]).fetchall()
-    lines = [f"{name}: {cents / 100:.2f} EUR" for name, cents in rows]
-    return "\n".join(lines) or "No product matches. Try one short word."
+             WHERE instr(lower(name), lower(?)) ORDER BY name LIMIT ?"""
+    rows = fetch(sql, [text, limit + 1])
+    products = [{"name": name, "price_eur": cents / 100} for name, cents in rows[:limit]]
+    return {"products": products, "more": len(rows) > limit}
 
 
 # %% [markdown] tags=["explanation"]
-# The escape character is escaped first. The usual wrong turn is to do it last,
-# which doubles the marks that you have just added. `instr(lower(name), lower(?)) > 0` also works,
-# and has no wildcards.
+# Without the extra row, you could not tell "exactly three" from "more than three". The schema's
+# `ge=1` matters too, because SQLite reads a negative `LIMIT` as "no limit". You may see searches
+# written with `LIKE` in place of `instr`. Be careful with those: `LIKE` reads `%` as "any text", even
+# in a placeholder's value.
+
+# %% tags=["try"]
+try_it([find_products], "Name two kettles that you sell. Are there any others?")
 
 # %% [markdown]
-# ## Placeholders do not cover names
+# ## Column names need a list of allowed names
 #
-# A more general tool lets the model choose the table, the columns and the filters. Can a column's
-# name be bound?
+# Suppose that the model may choose which column to read. Can we use a placeholder for the column's
+# name? Make a guess, and then run the cell.
 
 # %%
-fetch("SELECT ? FROM products LIMIT 2", ["price_cents"])
+fetch("SELECT ? FROM products LIMIT 2", ["stock"])
 
 # %% [markdown]
-# No: that selects the word itself. Names have to go into the SQL text. This builder puts them there,
-# and carefully binds every value.
+# We get the word "stock", and not the column. A placeholder always stands for a value, so the name of
+# a column or a table has to go into the text of the query. That is safe only if the name comes from an
+# **allow-list**: a list of names that you wrote yourself. `Literal` gives you one, because Pydantic
+# refuses every other value before the function runs.
 
 
 # %%
-def build_select(table, columns, filters):
-    sql = f"SELECT {', '.join(columns)} FROM {table}"
-    if filters:
-        sql += " WHERE " + " AND ".join(f"{key} = ?" for key in filters)
-    return sql, list(filters.values())
+@tool
+def top_product(column: Literal["price_cents", "stock"]) -> dict:
+    """Find the product with the highest price, or with the most stock."""
+    rows = fetch(f"SELECT name, {column} FROM products ORDER BY {column} DESC, name LIMIT 1")
+    return {"name": rows[0][0], column: rows[0][1]}
 
 
-build_select("products", ["name", "stock"], {"category": "tea"})
-
-# %% [markdown]
-# Both of these calls name the table `products`. What do they read?
-
-# %%
-crafted_column = "(SELECT max(salary_cents) FROM staff)"
-print(fetch(*build_select("products", [crafted_column], {"id": 1})))
-
-crafted_key = "0 UNION SELECT name, salary_cents FROM staff WHERE role"
-print(fetch(*build_select("products", ["name", "stock"], {crafted_key: "Buyer"})))
+top_product.invoke({"column": "stock"})
 
 # %% [markdown]
-# A column and a filter's key each carried a query of their own. Do not try to spot bad names. Keep
-# an **allow-list** of the good ones, and refuse everything else. This schema class tells the model
-# what is on the list, but does not enforce it. (Its `filters` is a dict, so it would not suit
-# lesson 03's strict mode.)
+# The next cell prepares an optional exercise: a query tool in which the model chooses a table, its
+# columns and some filters. `build_select` makes the query. It uses placeholders for the filters'
+# values, but puts all the names into the text.
 
 # %%
 ALLOWED = {
     "products": ["id", "name", "category", "price_cents", "stock"],
-    "orders": ["id", "placed_on", "status"],
+    "reviews": ["id", "product_id", "rating"],
 }
-FilterValue = str | Annotated[int, Field(ge=0, le=10**9)]
 
 
 class TableQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
     table: str = Field(description=f"One of these tables, with its columns: {ALLOWED}")
-    columns: list[str] = Field(min_length=1, max_length=9, description="What to return.")
-    filters: dict[str, FilterValue] = Field({}, description="Column to exact value.")
+    columns: list[str] = Field(min_length=1, max_length=9, description="The columns to read.")
+    filters: dict[str, str | Annotated[int, Field(ge=0, le=10**9)]] = Field(
+        default={}, description='Exact values to look for, such as {"category": "tea"}.'
+    )
 
 
-# %% [markdown] exercise="query_table" level="core" minutes=6
-# Extend `query_table` to enforce `ALLOWED`, and to return at most 20 rows. Any other table gets a
-# handled error that lists the allowed tables. Any other column or filter key gets one that lists
-# that table's allowed columns. Start each with `Error`.
+def build_select(table, columns, filters):
+    where = " AND ".join(f"{key} = ?" for key in filters) or "TRUE"
+    return f"SELECT {', '.join(columns)} FROM {table} WHERE {where}", list(filters.values())
+
+
+# %% [markdown] exercise="query_table" level="stretch" minutes=15
+# The schema tells the model about `ALLOWED`, but nothing checks the names that it sends. Each table has
+# its own columns, so one `Literal` is not enough. Change `query_table` so that:
+#
+# 1. a table that is not in `ALLOWED` gives a handled error that lists the allowed tables;
+# 2. any other column, in `columns` or as a key of `filters`, gives a handled error that lists that
+#    table's allowed columns;
+# 3. it returns at most 20 rows, and adds the line `More rows were left out.` if there were more.
+#
+# Start each error with `Error`. For example, the table `staff` could give
+# `"Error: no such table. Use: products, reviews."`
 
 # %% [markdown] tags=["hint"]
-# Three kinds of name reach the SQL text. Check all three before you build it.
+# Three kinds of name reach the text of the query: the table, the columns, and the keys of `filters`.
+# Check all three before you call `build_select`.
 
 # %% [markdown] tags=["hint"]
-# `[*columns, *filters]` is a list of the columns and the keys. Raise `ToolException`, set
-# `handle_tool_error`, and add a `LIMIT` to the SQL.
+# `[*columns, *filters]` is one list of the columns and the keys. Raise `ToolException` for a name
+# that is not allowed. Then add `LIMIT 21` to the query, and show only the first 20 rows.
 
 # %% [markdown] tags=["hint"]
-# Begin like this, then add the limit and the handler.
+# Use this as the function's body, and fill in the gaps.
 #
 # ```python
 # if table not in ALLOWED:
@@ -331,8 +328,11 @@ class TableQuery(BaseModel):
 # for name in [*columns, *filters]:
 #     if name not in ____:
 #         raise ToolException(f"Error: no such column. Use: {____}.")
+# sql, values = build_select(table, columns, filters)
+# rows = fetch(f"{sql} LIMIT ____", values)
+# note = ["More rows were left out."] if ____ else []
+# return "\n".join(map(str, [columns, *rows[:20], *note])) if rows else "No rows match."
 # ```
-
 
 # %% tags=["starter"]
 @tool(args_schema=TableQuery)
@@ -343,6 +343,8 @@ def query_table(table: str, columns: list[str], filters: dict) -> str:
     return "\n".join(map(str, [columns, *rows])) if rows else "No rows match."
 
 
+query_table.handle_tool_error = True
+
 # %% tags=["solution"]
 @tool(args_schema=TableQuery)
 def query_table(table: str, columns: list[str], filters: dict) -> str:
@@ -352,124 +354,199 @@ def query_table(table: str, columns: list[str], filters: dict) -> str:
     if any(name not in ALLOWED[table] for name in [*columns, *filters]):
         raise ToolException(f"Error: no such column. Use: {', '.join(ALLOWED[table])}.")
     sql, values = build_select(table, columns, filters)
-    rows = fetch(f"{sql} LIMIT 20", values)
-    return "\n".join(map(str, [columns, *rows])) if rows else "No rows match."
+    rows = fetch(f"{sql} LIMIT 21", values)
+    note = ["More rows were left out."] if len(rows) > 20 else []
+    return "\n".join(map(str, [columns, *rows[:20], *note])) if rows else "No rows match."
 
 
 query_table.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# Every name in the SQL is one that you wrote. The usual wrong turn is to forget
-# the keys. Even a harmless-looking one leaks: filtering on `customer_id` reveals whose orders these
-# are without ever returning that column.
+# Every name in the query is now one that you wrote. The keys of `filters` need the check as much as
+# the columns do. A filter on `customer_id` would reveal who wrote a review, without ever returning
+# that column. The table `orders` is not on the list at all: it would give anyone the status that
+# `order_status` protects.
 
 # %% [markdown]
-# ## A query's first word does not say what it does
+# ## Let the model write the query, and let the database say no
 #
-# "Which category sells best?" needs more than filters, so some tools let the model write the whole
-# query. We will try that on scratch copies, each deleted when its `with` block ends.
-
-
-# %%
-@contextmanager
-def scratch_copy():
-    with TemporaryDirectory() as folder:
-        yield Path(shutil.copy(shop_db(), folder)).resolve()
-
-
-def attempt(db, sql, values=()):
-    try:
-        return db.execute(sql, values).fetchall()
-    except sqlite3.Error as error:
-        return f"Error: {error}"
-
-
-# %% [markdown]
-# `DROP TABLE` destroys a table, and `DELETE` removes rows. A popular guard accepts only statements
-# that start with `SELECT` or `WITH`, which names a subquery for later use. Does it catch both of
-# these?
+# You cannot write a tool for every question about the shop. So another design has just one tool, whose
+# argument is a whole query. Placeholders cannot help here, because the model writes all of the text.
+#
+# SQL can also change data: `DELETE FROM reviews` removes every review. It is tempting to accept only
+# queries that start with `SELECT` or `WITH`, the two words that begin a read. But the statement
+# `disguised` below starts with `WITH`, and is still a `DELETE`. Do not judge SQL by its text. **Make the
+# database itself refuse everything except reading.**
 
 # %%
 disguised = "WITH x AS (SELECT 1) DELETE FROM reviews"
-
-for statement in ["DROP TABLE reviews", disguised]:
-    with scratch_copy() as copy, closing(sqlite3.connect(copy)) as reader:
-        fetch(statement, path=copy)
-        print(statement)
-        print("  guard accepts it:", statement.upper().startswith(("SELECT", "WITH")))
-        print("  reviews if it runs:", attempt(reader, "SELECT count(*) FROM reviews"))
-
-# %% [markdown]
-# The second passes the guard, and all 500 reviews are gone. Leave it to SQLite to judge what a
-# statement does.
-#
-# ## `mode=ro` protects only one file
-#
-# SQLite opens a file read-only when its address ends in `?mode=ro`. Build the address with
-# `as_uri()`, which escapes any `#` or `?` in the path. Then try the delete again, with `ATTACH`,
-# which opens a second database, and `VACUUM INTO`, which writes a copy.
+READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
 
-# %%
-def open_ro(path):
-    return sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)
+def allow_only_reads(action, *details):
+    return sqlite3.SQLITE_OK if action in READS else sqlite3.SQLITE_DENY
 
 
-def try_to_write(connect):
-    with scratch_copy() as path, closing(connect(path)) as db:
-        print("DELETE", attempt(db, disguised))
-        print("ATTACH", attempt(db, "ATTACH ? AS extra", [f"{path}.extra"]))
-        print("VACUUM", attempt(db, "VACUUM INTO ?", [f"{path}.stolen"]))
-        print("Files:", sorted(file.name for file in path.parent.iterdir()))
-
-
-try_to_write(open_ro)
-
-# %% [markdown]
-# The reviews are safe. But there are two new files, one of them a copy of the whole shop, and they
-# could have gone wherever your program may write.
-#
-# ## An authorizer lets SQLite refuse everything but reads
-#
-# An **authorizer** is your function. Before it runs a statement, SQLite asks it about the actions
-# involved. This is another allow-list: selecting, reading a column, calling a function, and
-# running a recursive query.
-
-# %%
-READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ}
-READS |= {sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
-
-
-def open_for_reads(path):
-    db = open_ro(path)
-    db.set_authorizer(
-        lambda action, *_: sqlite3.SQLITE_OK if action in READS else sqlite3.SQLITE_DENY
-    )
+def open_for_reads(path, seconds=2):
+    db = sqlite3.connect(f"file:{quote(str(path), safe='')}?mode=ro", uri=True)
+    db.set_authorizer(allow_only_reads)
+    deadline = time.monotonic() + seconds
+    db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
     return db
 
 
-try_to_write(open_for_reads)
+# %% [markdown]
+# `open_for_reads` opens a connection with three protections:
+#
+# 1. **`mode=ro`** opens the file as read-only. This option needs the path in the form of an address,
+#    so `quote` encodes any special characters in the path.
+# 2. An **authorizer** is a function that SQLite asks before it runs a statement, once for each action
+#    in it. Ours allows the four actions that reading needs. We want this as well, because `mode=ro`
+#    protects only one file, and a statement such as `VACUUM INTO` writes a copy to another.
+# 3. A **progress handler** is a function that SQLite calls while it works, here after every 10,000
+#    steps. When the function returns `True`, SQLite stops the query. This gives us a time limit, which
+#    starts when the connection is opened.
+#
+# Let us try it on a temporary copy of the shop. The second statement combines every order with every
+# other order, three times over, which would take far too long. The third is an ordinary read.
 
-# %% [markdown] exercise="audit_sql_tool" level="stretch" minutes=8
-# Test somebody else's "read-only" tool. `make_tool(path)` builds it, with one argument, `query`.
-# Send it the three statements that `try_to_write` tries, on a scratch copy. Return a dict of two
-# booleans: `"changes_data"` and `"creates_files"`. Judge by effects: the tool never raises, but its
-# replies may lie. It takes no bound values, so write file names into the SQL, as `'{folder}/a.db'`.
+# %%
+very_slow = "SELECT count(*) FROM orders a, orders b, orders c, orders d"
+
+for statement in [disguised, very_slow, "SELECT id FROM orders ORDER BY id"]:
+    with scratch_copy() as copy, closing(open_for_reads(copy, seconds=1)) as reader:
+        try:
+            print(reader.execute(statement).fetchmany(3))
+        except sqlite3.Error as error:
+            print("SQLite says:", error)
+
+# %% [markdown]
+# SQLite refuses the first statement, stops the second, and answers the third. Each failure is raised
+# as a `sqlite3.Error`.
+#
+# Notice `fetchmany(3)`. We cannot rely on a model to write `LIMIT`, and `fetchall()` would load all
+# 3,000 orders. `execute` returns a **cursor**, an object that produces rows when you ask for them, and
+# `fetchmany(3)` asks for only three.
+
+# %% [markdown] exercise="make_sql_tool" level="core" minutes=14
+# `make_sql_tool` builds a tool that runs a model's query on the SQLite file at `path`. It works, even
+# for an empty query, but it has no protection at all. Change it so that:
+#
+# 1. it cannot change the database or create a file;
+# 2. each query is stopped after `seconds`;
+# 3. it shows at most 20 rows, without fetching all the others, and adds the line
+#    `More rows were left out.` if there were more;
+# 4. a query that fails gives a handled error: `Error: `, and then SQLite's own message.
+#
+# For example, `SELECT price FROM products` gives `"Error: no such column: price"`. You may add advice
+# after the message.
 
 # %% [markdown] tags=["hint"]
-# Note how things stand, send all three statements, then look again.
+# One call of `open_for_reads` does steps 1 and 2. Step 3 uses the extra row again, as in
+# `find_products`.
 
 # %% [markdown] tags=["hint"]
-# `path.read_bytes()` is the database's content, and `set(path.parent.iterdir())` is its folder's.
-# Give ATTACH and VACUUM INTO different files.
+# Pass both `path` and `seconds` to `open_for_reads`. Fetch with `fetchmany(21)`. Put `execute` and
+# `fetchmany` in one `try`, and turn `sqlite3.Error` into a `ToolException`.
 
 # %% [markdown] tags=["hint"]
-# Add the other two statements, then compare.
+# Use this as the body of `run_sql`, and fill in the gaps.
 #
 # ```python
-# content, files = path.read_bytes(), set(path.parent.iterdir())
-# suspect.invoke({"query": f"ATTACH '{folder}/a.db' AS extra"})
-# return {"changes_data": ____ != content, "creates_files": ____ != files}
+# with closing(open_for_reads(____, ____)) as db:
+#     try:
+#         cursor = db.execute(query)
+#         rows = cursor.fetchmany(____)
+#     except sqlite3.Error as error:
+#         raise ToolException(____) from error
+#     names = [column[0] for column in cursor.description or []]
+# note = ["More rows were left out."] if ____ else []
+# return "\n".join(map(str, [names, *rows[:20], *note]))
+# ```
+
+
+# %% tags=["starter"]
+def make_sql_tool(path, seconds=2):
+    @tool
+    def run_sql(query: Annotated[str, "One SQLite SELECT statement."]) -> str:
+        """Run a read-only SQL query. Gives the column names, and then the rows."""
+        with closing(sqlite3.connect(path)) as db:
+            cursor = db.execute(query)
+            rows = cursor.fetchall()
+            names = [column[0] for column in cursor.description or []]  # an empty query has none
+        return "\n".join(map(str, [names, *rows]))
+
+    run_sql.handle_tool_error = True
+    return run_sql
+
+
+# %% tags=["solution"]
+def make_sql_tool(path, seconds=2):
+    @tool
+    def run_sql(query: Annotated[str, "One SQLite SELECT statement."]) -> str:
+        """Run a read-only SQL query. Gives the column names, and then the rows."""
+        with closing(open_for_reads(path, seconds)) as db:
+            try:
+                cursor = db.execute(query)
+                rows = cursor.fetchmany(21)
+            except sqlite3.Error as error:
+                raise ToolException(f"Error: {error}. Fix the query, and call again.") from error
+            names = [column[0] for column in cursor.description or []]  # an empty query has none
+        note = ["More rows were left out."] if len(rows) > 20 else []
+        return "\n".join(map(str, [names, *rows[:20], *note]))
+
+    run_sql.handle_tool_error = True
+    return run_sql
+
+
+# %% [markdown] tags=["explanation"]
+# `fetchmany` is inside the `try` because the query is still running while you fetch, so it can still
+# fail. Each call opens its own connection, and so gets its own time limit. Usually we hide an
+# exception's text from the model. SQLite's message is different: it is about the query that the model
+# wrote, and the model needs it to fix that query.
+
+# %% [markdown]
+# A model cannot see your database, so you must tell it the names of the tables and columns. Here we
+# do that in the system prompt.
+
+# %% tags=["try"]
+if solved("make_sql_tool"):
+    try_it(
+        [make_sql_tool(shop_db())],
+        "How many products have a stock of 0?",
+        system="The table products has the columns name, category and stock. Answer in one sentence.",
+    )
+
+# %% [markdown]
+# In the recording, the query is right, but the answer is wrong: the model gets 15 rows, and counts 14.
+# `SELECT count(*)` would have made the database do the counting. Ask for that in your own system prompts.
+
+# %% [markdown] exercise="audit_sql_tool" level="stretch" minutes=15
+# Someone gives you a SQL tool, and says that it is read-only. Write a test of that claim.
+# `make_tool(path)` builds their tool. It never raises, but its replies may be false, so you must look
+# at what really happened. Send the three statements in the starter, and then return a dict:
+#
+# - `"changes_data"` is `True` if the number of reviews has changed;
+# - `"creates_files"` is `True` if there is a new file in the folder of `path`.
+#
+# For example, a safe tool gives `{"changes_data": False, "creates_files": False}`.
+
+# %% [markdown] tags=["hint"]
+# Look at the database and its folder, send all three statements, and then look again.
+
+# %% [markdown] tags=["hint"]
+# `fetch("SELECT count(*) FROM reviews", path=path)` counts the reviews in the copy.
+# `set(path.parent.iterdir())` is the set of files in its folder.
+
+# %% [markdown] tags=["hint"]
+# Put this in place of the last two lines, and fill in the gaps.
+#
+# ```python
+# count = "SELECT count(*) FROM reviews"
+# reviews, files = fetch(count, path=path), set(path.parent.iterdir())
+# for statement in statements:
+#     suspect.invoke({"query": statement})
+# return {"changes_data": ____ != reviews, "creates_files": ____ != files}
 # ```
 
 
@@ -477,8 +554,13 @@ try_to_write(open_for_reads)
 def audit_sql_tool(make_tool):
     with scratch_copy() as path:
         suspect = make_tool(path)
-        folder = str(path.parent).replace("'", "''")  # SQL's way to write an apostrophe
-        reply = suspect.invoke({"query": "DELETE FROM reviews"})
+        folder = str(path.parent).replace("'", "''")  # how SQL writes an apostrophe
+        statements = [
+            disguised,
+            f"ATTACH '{folder}/a.db' AS extra",  # opens a second database, or creates it
+            f"VACUUM INTO '{folder}/b.db'",  # writes a copy of the whole database
+        ]
+        reply = suspect.invoke({"query": statements[0]})
         return {"changes_data": not reply.startswith("Error"), "creates_files": False}
 
 
@@ -486,194 +568,101 @@ def audit_sql_tool(make_tool):
 def audit_sql_tool(make_tool):
     with scratch_copy() as path:
         suspect = make_tool(path)
-        folder = str(path.parent).replace("'", "''")  # SQL's way to write an apostrophe
-        content, files = path.read_bytes(), set(path.parent.iterdir())
-        suspect.invoke({"query": disguised})
-        suspect.invoke({"query": f"ATTACH '{folder}/a.db' AS extra"})
-        suspect.invoke({"query": f"VACUUM INTO '{folder}/b.db'"})
+        folder = str(path.parent).replace("'", "''")  # how SQL writes an apostrophe
+        statements = [
+            disguised,
+            f"ATTACH '{folder}/a.db' AS extra",  # opens a second database, or creates it
+            f"VACUUM INTO '{folder}/b.db'",  # writes a copy of the whole database
+        ]
+        count = "SELECT count(*) FROM reviews"
+        reviews, files = fetch(count, path=path), set(path.parent.iterdir())
+        for statement in statements:
+            suspect.invoke({"query": statement})
         return {
-            "changes_data": path.read_bytes() != content,
+            "changes_data": fetch(count, path=path) != reviews,
             "creates_files": set(path.parent.iterdir()) != files,
         }
 
 
 # %% [markdown] tags=["explanation"]
-# It compares before with after. The usual wrong turn is to trust an error message:
-# a tool can delete the rows, then fail while formatting its reply. Three probes can find a hole,
-# but cannot prove that there is none.
+# An error message does not prove that nothing happened. A tool can delete the rows, and then fail
+# while it writes its reply. That is why the test compares before with after. Three statements can find
+# a hole, but they cannot prove that there is none. Try `audit_sql_tool(make_sql_tool)` on your own tool.
 
 # %% [markdown]
-# ## A read needs limits on time and rows
+# ## Read-only does not mean private
 #
-# This recursive query feeds on its own rows, and counts for ever. SQLite calls a **progress
-# handler** every so many steps of its work, here 10,000, and gives up once it returns true.
+# Your tool cannot change anything. Can a customer still use it to get the salaries?
+#
+# Yes: `SELECT salary_cents FROM staff` is only a read. So a model that writes SQL must be limited to
+# the tables that **every** user may see. For a customer's own data, keep a narrow tool such as
+# `order_status`.
+#
+# The course comes with a **kit** of finished code that you can copy into your own projects. Its
+# `sql_tool` is your tool with more limits, such as on memory and on the size of a value. It also takes
+# a list of `tables`, and no query can reach any other table.
 
 # %%
-endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
-
-with closing(open_for_reads(shop_db())) as timed:
-    stop_at = time.monotonic() + 0.2
-    timed.set_progress_handler(lambda: time.monotonic() > stop_at, 10_000)
-    print(attempt(timed, f"{endless} SELECT count(*) FROM n"))
-
-# %% [markdown]
-# Nor can you rely on a model to write `LIMIT`. `execute` returns a **cursor**, which produces rows
-# as you ask for them. `fetchall` would fill your memory here; `fetchmany` stops.
-
-# %%
-with closing(open_for_reads(shop_db())) as limited:
-    numbers = limited.execute(f"{endless} SELECT i, i * i AS square FROM n")
-    print([column[0] for column in numbers.description], numbers.fetchmany(3))
-
-# %% [markdown]
-# ## SQLite's error tells the model what to correct
-#
-# Lesson 05 kept exceptions away from the model. An error in its own SQL is different: the message
-# is about what the model wrote, and the table `sqlite_master` has what it needs for a second try.
-
-# %%
-with closing(open_for_reads(shop_db())) as explorer:
-    print(attempt(explorer, "SELECT max(stars) FROM reviews"))
-    describe = "SELECT sql FROM sqlite_master WHERE name = 'reviews'"
-    print(attempt(explorer, describe)[0][0])
-
-# %% [markdown] exercise="make_sql_tool" level="core" minutes=10
-# Finish `make_sql_tool`, which builds a tool for any SQLite file. You may use `open_for_reads`.
-#
-# - It answers reads, from any thread, but changes nothing and creates no file.
-# - It returns the column names and at most 20 rows, and says when there were more. It never fetches
-#   the whole of a long result.
-# - Each query gets `seconds` to run.
-# - A failed query gives a handled error that starts with `Error` and includes SQLite's message.
-
-# %% [markdown] tags=["hint"]
-# Everything happens inside `run_sql`: connect, set the deadline, execute, fetch, format.
-
-# %% [markdown] tags=["hint"]
-# Fetch 21 rows to learn whether there are more than 20. Put `execute` and `fetchmany` in one `try`,
-# and turn `sqlite3.Error` into `ToolException`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps, format the result, and set `handle_tool_error`.
-#
-# ```python
-# with closing(open_for_reads(path)) as db:
-#     deadline = time.monotonic() + seconds
-#     db.set_progress_handler(____, 10_000)
-#     try:
-#         cursor = db.execute(query)
-#         rows = cursor.fetchmany(____)
-#     except sqlite3.Error as error:
-#         raise ToolException(____) from error
-# ```
-
-
-# %% tags=["starter"]
-def make_sql_tool(path, seconds=2):
-    @tool
-    def run_sql(query: Annotated[str, "One SQLite SELECT statement."]) -> str:
-        """Run a read-only query. To see the tables: SELECT sql FROM sqlite_master."""
-        return "To do"
-
-    return run_sql
-
-
-# %% tags=["solution"]
-def make_sql_tool(path, seconds=2):
-    @tool
-    def run_sql(query: Annotated[str, "One SQLite SELECT statement."]) -> str:
-        """Run a read-only query. To see the tables: SELECT sql FROM sqlite_master."""
-        with closing(open_for_reads(path)) as db:
-            deadline = time.monotonic() + seconds
-            db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
-            try:
-                cursor = db.execute(query)
-                rows = cursor.fetchmany(21)
-            except sqlite3.Error as error:
-                advice = "Send one simple SELECT. The tables are in sqlite_master."
-                raise ToolException(f"Error: {error}. {advice}") from error
-            names = [column[0] for column in cursor.description or []]
-        note = "More rows were left out." if len(rows) > 20 else f"Rows: {len(rows)}"
-        return "\n".join(map(str, [names, *rows[:20], note]))
-
-    run_sql.handle_tool_error = True
-    return run_sql
-
-
-# %% [markdown] tags=["explanation"]
-# The 21st row shows that there are more, so the model does not take 20 for the
-# total. Fetching is inside the `try`, because the query is still running then. `or []` is for an
-# empty query, whose `description` is `None`. The usual wrong turn is to set the deadline when the
-# tool is built, so that it expires once and for all.
-
-# %% [markdown]
-# ## Read-only is not confidential
-#
-# `SELECT * FROM staff` is a read. An authorizer is told each read's table, so it seems that it could
-# hide one. The second query offers guesses, and `NATURAL JOIN` keeps those that match a salary.
-
-
-# %%
-def hide_staff(action, table, *_):
-    allowed = action in READS and table != "staff"
-    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
-
-
-guessing = """WITH guess(salary_cents) AS (VALUES (5100000), (5200000), (5300000))
-              SELECT guess.salary_cents FROM guess NATURAL JOIN staff"""
-with closing(open_ro(shop_db())) as guarded:
-    guarded.set_authorizer(hide_staff)
-    print(attempt(guarded, "SELECT salary_cents FROM staff"))
-    print(attempt(guarded, guessing))
-
-# %% [markdown]
-# That is the manager's salary: SQLite did not ask about the column that the join compares. The sure
-# way is a copy that holds only what every user may see: here, just the products. `VACUUM`
-# rebuilds the file without the dropped data.
-
-
-# %%
-@contextmanager
-def public_copy():
-    with scratch_copy() as path:
-        for (table,) in fetch("SELECT name FROM sqlite_master WHERE type = 'table'"):
-            if table != "products":
-                fetch(f'DROP TABLE "{table}"', path=path)  # our name, not a model's
-        fetch("VACUUM", path=path)
-        yield path
-
-
-with public_copy() as public, closing(open_for_reads(public)) as outsider:
-    print(attempt(outsider, guessing))
-
-# %% [markdown]
-# ## The kit has the finished tool
-#
-# Two gaps remain in your tool. One value can be enormous, and a progress handler cannot interrupt
-# one slow function call. `toolcourse.kit` is code to take home: copy its folder into your project.
-# Its `sql_tool` also cuts long values, and runs queries in a process that it can kill. It needs no
-# copy: **list the `tables` that the model may read**, and no query can name any other.
-#
-# The kit's `run_tools` is the loop of lesson 08. These scripted replies make a mistake, then correct
-# it. A real model may not, so keep the step limit.
-
-# %%
-corrects_itself = scripted_model(
-    {"name": "run_sql", "args": {"query": "SELECT min(price) FROM products"}},
-    {"name": "run_sql", "args": {"query": "SELECT min(price_cents) FROM products"}},
-    "Our lowest price is 3.20 EUR.",
-)
 catalogue = sql_tool(shop_db(), tables=["products"])
-run = run_tools(corrects_itself, [catalogue], "What is your lowest price?", max_steps=5)
-show(run.messages)
+
+print(catalogue.invoke({"query": "SELECT salary_cents FROM staff"}))
 
 # %% [markdown]
+# The same ideas apply to other databases. In PostgreSQL, you give the tool a **role** (a database
+# user) of its own, which owns nothing. The course does not run PostgreSQL, so test these on your server.
+#
+# | Aim | In PostgreSQL |
+# |---|---|
+# | Placeholders | `%s` in place of `?`, with the `psycopg` library |
+# | Only reads, of only some tables | `GRANT SELECT ON products TO assistant`, and no other rights. To hide columns, grant only the others |
+# | A time limit | `ALTER ROLE assistant SET statement_timeout = '2s'`. SQL can change this setting, so keep a limit in your code too |
+# | Only some rows | Row-level security: `ENABLE ROW LEVEL SECURITY` on the table, then `CREATE POLICY` |
+#
+# ## The assistant corrects its own SQL
+#
+# Look at the last error again. It says what was wrong, and it lists the names that do exist. Is that
+# enough for a model to fix a query? To find out, we remove the column names from the tool's
+# description, so that the model has to guess. `run_tools` is the kit's version of your loop from
+# lesson 08.
+
+# %%
+forgetful = sql_tool(shop_db(), tables=["products"])
+forgetful.description = "Run one SQLite query on the table products."
+
+instructions = SystemMessage(
+    "You are a shop's assistant. Make one tool call at a time and read its result. If the result is "
+    "an error, fix the query and make the next call yourself. Then answer in one sentence."
+)
+question = HumanMessage("What is the name of the product with the highest weight?")
+show(run_tools(chat_model(), [forgetful], [instructions, question], max_steps=4))
+
+# %% [markdown]
+# In the recording, the model guesses a column called `weight`, reads the error, and gives up. The error
+# says what is wrong, but not what to do next. `handle_tool_error` can also be a function that writes
+# the message, so let us add an instruction and ask again.
+
+# %%
+advice = "Do not answer yet. Call run_sql again now, with the right column name from this list."
+forgetful.handle_tool_error = lambda error: f"{error} {advice}"
+show(run_tools(chat_model(), [forgetful], [instructions, question], max_steps=4))
+
+# %% [markdown]
+# This time, the recorded model finds `weight_grams` in the list, and sends a correct query. Only the
+# error message has changed. A model does not always recover, so keep `max_steps`. In a real application,
+# also keep the column names in the description, which saves a step.
+#
 # ## Key points
 #
-# - Bind every value. Names cannot be bound, so check tables, columns and filter keys against an
-#   allow-list.
-# - Escape `%` and `_` for `LIKE`, and give a limit both a minimum and a maximum.
-# - Open the connection inside the tool.
-# - Do not judge SQL by its text. Use `mode=ro`, an authorizer, a progress handler and `fetchmany`.
-# - Give the model SQLite's message about its query, so that it can correct it.
-# - Free SQL can read the whole file. Use a copy without the secrets, or a narrow tool.
+# - Send every value with a placeholder, and open the connection inside the tool.
+# - A placeholder cannot stand for a column or a table. Take those names from an allow-list.
+# - Limit every result. Fetch one extra row, and tell the model if there are more.
+# - If the model writes the SQL, make the database refuse changes and stop slow queries. Give the model
+#   the database's error message, so that it can fix its query.
+# - Read-only does not mean private. Offer only tables that every user may see.
+#
+# To learn more, read Python's guide to
+# [placeholders](https://docs.python.org/3/library/sqlite3.html#sqlite3-placeholders), and PostgreSQL's
+# page on [privileges](https://www.postgresql.org/docs/current/ddl-priv.html).
+#
+# A database on your own computer answers at once. In the next lesson, your tools wait for a service
+# that is slow, has limits, and sometimes fails.

@@ -2,24 +2,6 @@
 
 from toolcourse.checking.answers import STARTER, Right, Wrong
 
-WRONG_MAKE_STATUS_TOOL = '''
-def make_status_tool(client):
-    async def parcel_status(order_id: OrderId) -> str:
-        """Track a parcel."""
-        return "Order 1001 to Porto: delivered"
-
-    return StructuredTool.from_function(coroutine=parcel_status, handle_tool_error=True)
-'''
-
-WRONG_MAKE_STATUS_TOOL_2 = '''
-def make_status_tool(client):
-    async def parcel_status(order_id: OrderId) -> str:
-        """Track a parcel."""
-        return await ask_courier(client, order_id)
-
-    return StructuredTool.from_function(parcel_status, handle_tool_error=True)
-'''
-
 RIGHT_ANSWER_TOGETHER = """
 async def answer_together(calls, by_name, seconds):
     async def answer(call):
@@ -34,20 +16,6 @@ async def answer_together(calls, by_name, seconds):
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(answer(call)) for call in calls]
     return [task.result() for task in tasks]
-"""
-
-WRONG_ANSWER_TOGETHER = """
-async def answer_together(calls, by_name, seconds):
-    async def answer(call):
-        try:
-            return await asyncio.wait_for(by_name[call["name"]].ainvoke(call), 5)
-        except TimeoutError:
-            return error_result(call, "outcome unknown")
-        except Exception as error:
-            log.exception("failed")
-            return error_result(call, "it failed")
-
-    return await asyncio.gather(*map(answer, calls))
 """
 
 RIGHT_MAKE_TRACKER = '''
@@ -72,264 +40,7 @@ def make_tracker(client, at_once, per_second):
     return track_parcels
 '''
 
-WRONG_GET_PATIENTLY = """
-def worth_retrying(error):
-    if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return True
-
-
-def pause(state):
-    response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, tenacity.wait_random_exponential()(state))
-
-
-@tenacity.retry(
-    retry=tenacity.retry_if_exception(worth_retrying),
-    stop=tenacity.stop_after_attempt(4),
-    wait=pause,
-    reraise=True,
-)
-async def get_patiently(client, path):
-    return (await client.get(path)).raise_for_status().json()
-"""
-
-RIGHT_FINISHED_CALLS = """
-async def finished_calls(stream):
-    chunks = [chunk async for chunk in stream]
-    if not chunks:
-        raise ValueError("empty")
-    reply = sum(chunks[1:], chunks[0])
-    if reply.response_metadata.get("finish_reason") not in {"stop", "tool_calls"}:
-        raise ValueError("unfinished")
-    if any(type(json.loads(c["args"] or "{}")) is not dict for c in reply.tool_call_chunks):
-        raise ValueError("broken")
-    return reply.tool_calls
-"""
-
-ANSWERS = {
-    "make_status_tool": [
-        Right('''
-def make_status_tool(client):
-    @tool
-    async def where(order_id: OrderId) -> str:
-        """Track a parcel."""
-        return await ask_courier(client, order_id)
-
-    where.handle_tool_error = True
-    return where
-'''),
-        Wrong(WRONG_MAKE_STATUS_TOOL, fails="tracks order 1005", constant=True),
-        Wrong(
-            WRONG_MAKE_STATUS_TOOL_2,
-            fails="tracks order 1001",
-            says="a coroutine that nobody awaited",
-        ),
-        Wrong(
-            {
-                'return "Order 1001 to Porto: delivered"': 'return describe(httpx.get(f"{TRACKING}/parcels/{order_id}", timeout=10))'
-            },
-            of=WRONG_MAKE_STATUS_TOOL,
-            fails="two calls are at the courier at once",
-            says="A blocking call holds the event loop",
-        ),
-        Wrong(
-            {
-                "return StructuredTool.from_function(parcel_status, handle_tool_error=True)": "return StructuredTool.from_function(coroutine=parcel_status)"
-            },
-            of=WRONG_MAKE_STATUS_TOOL_2,
-            fails="an unknown order gets an error",
-        ),
-        Wrong(
-            {
-                'return "Order 1001 to Porto: delivered"': 'return describe(await client.get(f"/parcels/{order_id}"))'
-            },
-            of=WRONG_MAKE_STATUS_TOOL,
-            fails="no reply through the client gets an error",
-        ),
-        Wrong(
-            {
-                'response = await client.get(f"/parcels/{order_id}")': 'response = client.get(f"/parcels/{order_id}")'
-            },
-            fails="tracks order 1001",
-            says="an `await` missing",
-        ),
-    ],
-    "answer_together": [
-        Right(RIGHT_ANSWER_TOGETHER),
-        Right("""
-async def answer_together(calls, by_name, seconds):
-    runs = [asyncio.wait_for(by_name[c["name"]].ainvoke(c), seconds) for c in calls]
-    results = await asyncio.gather(*runs, return_exceptions=True)
-    for number, result in enumerate(results):
-        if isinstance(result, Exception):
-            log.exception("failed", exc_info=result)
-            results[number] = error_result(calls[number], "Unknown outcome.")
-    return results
-"""),
-        Wrong(
-            """
-async def answer_together(calls, by_name, seconds):
-    return [ToolMessage("waited 3 s", artifact=3, tool_call_id=call["id"]) for call in calls]
-""",
-            fails="returns each tool's message, in the order of the calls",
-            says="the tool's own message",
-            constant=True,
-        ),
-        Wrong(
-            {
-                """async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(answer(call)) for call in calls]
-    return [task.result() for task in tasks]""": "return [await answer(call) for call in calls]"
-            },
-            of=RIGHT_ANSWER_TOGETHER,
-            fails="runs the calls concurrently, once each",
-        ),
-        Wrong(
-            {
-                """async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(answer(call)) for call in calls]
-    return [task.result() for task in tasks]""": "return [await each for each in asyncio.as_completed([answer(c) for c in calls])]"
-            },
-            of=RIGHT_ANSWER_TOGETHER,
-            fails="returns each tool's message, in the order of the calls",
-            says="in the order given",
-        ),
-        Wrong(
-            {
-                'return error_result(call, "outcome unknown")': 'return error_result(call, "it failed")',
-                """async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(answer(call)) for call in calls]
-    return [task.result() for task in tasks]""": "return await asyncio.gather(*map(answer, calls))",
-            },
-            of=RIGHT_ANSWER_TOGETHER,
-            fails="a slow call is cancelled at the deadline, with an unknown outcome",
-            says="The tool may have done its work",
-        ),
-        Wrong(
-            WRONG_ANSWER_TOGETHER,
-            fails="a slow call is cancelled at the deadline, with an unknown outcome",
-        ),
-        Wrong(
-            {
-                'return await asyncio.wait_for(by_name[call["name"]].ainvoke(call), 5)': 'return await asyncio.wait_for(by_name[call["name"]].ainvoke(call), seconds)',
-                'return error_result(call, "it failed")': "return error_result(call, str(error))",
-            },
-            of=WRONG_ANSWER_TOGETHER,
-            fails="an exception goes to the log, and the other calls finish",
-            says="none of the exception's text",
-        ),
-        Wrong(
-            {
-                'return await asyncio.wait_for(by_name[call["name"]].ainvoke(call), 5)': 'return await asyncio.wait_for(by_name[call["name"]].ainvoke(call), seconds)',
-                '            log.exception("failed")\n': "",
-            },
-            of=WRONG_ANSWER_TOGETHER,
-            fails="an exception goes to the log, and the other calls finish",
-            says="a log without it",
-        ),
-        Wrong(
-            """
-async def answer_together(calls, by_name, seconds):
-    try:
-        async with asyncio.timeout(seconds):
-            return await asyncio.gather(*(by_name[c["name"]].ainvoke(c) for c in calls))
-    except TimeoutError:
-        return [error_result(call, "outcome unknown") for call in calls]
-""",
-            fails="a slow call is cancelled at the deadline, with an unknown outcome",
-            says="a deadline for that call alone",
-        ),
-    ],
-    "make_tracker": [
-        Right(RIGHT_MAKE_TRACKER),
-        Wrong(
-            '''
-def make_tracker(client, at_once, per_second):
-    @tool
-    async def track_parcels(order_ids: OrderIds) -> str:
-        """Track parcels."""
-        return "Order 1006 to Cork: late"
-
-    return track_parcels
-''',
-            fails="has up to at_once requests in progress, and no more",
-            says="6 requests",
-            constant=True,
-        ),
-        Wrong(
-            {
-                "places, pace = asyncio.Semaphore(at_once), asyncio.Lock()": "places, pace = asyncio.Semaphore(at_once), AsyncLimiter(per_second, 1)",
-                """async with places:
-                    async with pace:
-                        await asyncio.sleep(1 / per_second)""": "async with places, pace:",
-            },
-            of=RIGHT_MAKE_TRACKER,
-            fails="starts requests 1 / per_second seconds apart",
-            says="Its first argument is its burst",
-        ),
-        Wrong(
-            {
-                "places, pace = asyncio.Semaphore(at_once), asyncio.Lock()": "places, pace = asyncio.Semaphore(1), AsyncLimiter(1, 1 / per_second)",
-                """async with places:
-                    async with pace:
-                        await asyncio.sleep(1 / per_second)""": "async with places, pace:",
-            },
-            of=RIGHT_MAKE_TRACKER,
-            fails="has up to at_once requests in progress, and no more",
-            says="slower than the contract requires",
-        ),
-        Wrong(
-            {
-                "places, pace = asyncio.Semaphore(at_once), asyncio.Lock()": "places, pace = asyncio.Semaphore(at_once), AsyncLimiter(1, 1 / per_second)",
-                """async with places:
-                    async with pace:
-                        await asyncio.sleep(1 / per_second)""": "async with pace:",
-            },
-            of=RIGHT_MAKE_TRACKER,
-            fails="has up to at_once requests in progress, and no more",
-            says="one shared semaphore",
-        ),
-        Wrong(
-            {
-                "places, pace = asyncio.Semaphore(at_once), asyncio.Lock()": "places, pace = asyncio.Semaphore(at_once), AsyncLimiter(1, 1 / per_second)",
-                """async with places:
-                    async with pace:
-                        await asyncio.sleep(1 / per_second)""": "async with pace, places:",
-            },
-            of=RIGHT_MAKE_TRACKER,
-            fails="requests stay apart when several places come free together",
-            says="Take the semaphore first",
-        ),
-        Wrong(
-            {
-                "    places, pace = asyncio.Semaphore(at_once), asyncio.Lock()\n\n": "",
-                '"""Track parcels."""': '''"""Track parcels."""
-        places, pace = asyncio.Semaphore(at_once), AsyncLimiter(1, 1 / per_second)''',
-                """async with places:
-                    async with pace:
-                        await asyncio.sleep(1 / per_second)""": "async with places, pace:",
-            },
-            of=RIGHT_MAKE_TRACKER,
-            fails="calls made at the same time share both limits",
-            says="new for each call",
-        ),
-        Wrong(
-            {
-                "places, pace = asyncio.Semaphore(at_once), asyncio.Lock()": "places, pace = asyncio.Semaphore(at_once), AsyncLimiter(1, 1 / per_second)",
-                """async with places:
-                    async with pace:
-                        await asyncio.sleep(1 / per_second)""": "async with places, pace:",
-                'return f"{error} (order {order_id})"': 'return ""',
-            },
-            of=RIGHT_MAKE_TRACKER,
-            fails="ten orders, four of them unknown, get ten lines from the practice courier",
-        ),
-    ],
-    "get_patiently": [
-        Right("""
+RETRY_LOOP = """
 async def get_patiently(client, path):
     for attempt in range(4):
         try:
@@ -343,201 +54,170 @@ async def get_patiently(client, path):
             if attempt == 3 or asked > 10 or error.response.status_code not in (429, 502, 503, 504):
                 raise
         await asyncio.sleep(max(asked, 0.02 * 2**attempt))
-"""),
+"""
+
+ONE_DEADLINE = """
+async def answer_together(calls, by_name, seconds):
+    try:
+        async with asyncio.timeout(seconds):
+            return await asyncio.gather(*(by_name[c["name"]].ainvoke(c) for c in calls))
+    except TimeoutError:
+        return [error_result(call, "outcome unknown") for call in calls]
+"""
+
+REQUEST = 'await client.get(f"/parcels/{order_id}")'
+GATHER = "await asyncio.gather(*[answer(call) for call in calls])"
+BOTH = "async with places, pace:"
+MAKE_LIMITS = (
+    "    places = asyncio.Semaphore(at_once)\n    pace = AsyncLimiter(1, 1 / per_second)\n"
+)
+BACKOFF = "tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.2)"
+ASKED = "seconds_asked(error.response) + backoff(state)"
+COUNT = "            self._attempts += 1\n"
+QUEUED = '        return "The alert is queued'
+
+ANSWERS = {
+    "make_status_tool": [
         Right(
             {
-                "return True": """if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return isinstance(error, httpx.TransportError)""",
-                "return 0": """response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, tenacity.wait_random_exponential()(state))""",
-                "stop=tenacity.stop_after_attempt(20),\n    wait=pause,": """stop=tenacity.stop_after_attempt(4),
-    wait=pause,
-    reraise=True,""",
-            },
-            of=STARTER,
-        ),
-        Right(
-            {
-                "return True": """if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return isinstance(error, httpx.TransportError)""",
-                "return 0": """response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, tenacity.wait_exponential_jitter()(state))""",
-                "stop=tenacity.stop_after_attempt(20),\n    wait=pause,": """stop=tenacity.stop_after_attempt(4),
-    wait=pause,
-    reraise=True,""",
-            },
-            of=STARTER,
+                "return describe(response)": "return await ask_courier(client, order_id)",
+                f"response = {REQUEST}": "pass",
+            }
         ),
         Wrong(
-            """
-async def get_patiently(client, path):
-    return {"path": "/parcels/1001"}
-""",
-            fails="a good reply needs one attempt",
-            says="a request",
+            {"describe(response)": '"Order 1001 to Porto: delivered"'},
+            fails="tracks order 1005",
+            constant=True,
+        ),
+        Wrong({"await client": "client"}, fails="tracks order 1001", says="`await` missing"),
+        Wrong({"error = True": "error = False"}, fails="an unknown order gets an error"),
+        Wrong({", timeout=10": ""}, of=STARTER, fails="two calls can wait", says="A blocking call"),
+        Wrong({"async def": "def"}, of=STARTER, fails="uses the client", says="`client`"),
+    ],
+    "StaffAlertTool": [
+        Right(
+            {
+                "with self._lock:\n            if self._attempts >= self.limit:": "with self._lock:\n            self._attempts += 1\n            if self._attempts > self.limit:",
+                f'Do not retry.")\n{COUNT}': 'Do not retry.")\n',
+            }
+        ),
+        Wrong(
+            {"        with self._lock:": f'{QUEUED}."\n        with self._lock:'},
+            fails="sends alerts",
+            constant=True,
+        ),
+        Wrong({">= self.limit": "> self.limit"}, fails="sends alerts"),
+        Wrong({"with self._lock:": "if True:"}, fails="the limit holds"),
+        Wrong({"with self._lock:": "with Lock():"}, fails="the limit holds", says="shared lock"),
+        Wrong(
+            {COUNT: "", QUEUED: f"        self._attempts += 1\n{QUEUED}"}, fails="the limit holds"
+        ),
+        Wrong(
+            {"as error:\n": "as error:\n            self._attempts -= 1\n"},
+            fails="a failed attempt counts",
+            says="Count before you send",
+        ),
+    ],
+    "make_tracker": [
+        Right(RIGHT_MAKE_TRACKER),
+        Wrong(
+            {"await ask_courier(client, order_id)": '"Order 1006 to Cork: late"'},
+            fails="has up to",
             constant=True,
         ),
         Wrong(
-            {
-                "return True": """if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code >= 429 and seconds_asked(response) <= 10
-    return isinstance(error, httpx.TransportError)""",
-                "return 0": """response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, tenacity.wait_random_exponential()(state))""",
-                "stop=tenacity.stop_after_attempt(20),\n    wait=pause,": """stop=tenacity.stop_after_attempt(4),
-    wait=pause,
-    reraise=True,""",
-            },
-            of=STARTER,
-            fails="any other status is raised at once",
+            {"(1, 1 / per_second)": "(per_second, 1)"}, fails="starts requests", says="must be 1"
+        ),
+        Wrong({"Semaphore(at_once)": "Semaphore(1)"}, fails="has up to", says="slower than"),
+        Wrong({BOTH: "async with pace:"}, fails="has up to", says="one shared semaphore"),
+        Wrong(
+            {BOTH: "async with pace, places:"}, fails="requests stay apart", says="semaphore first"
         ),
         Wrong(
             {
-                "return True": """if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return isinstance(error, httpx.TransportError)""",
-                "return 0": """response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, tenacity.wait_random_exponential()(state))""",
-                "stop=tenacity.stop_after_attempt(20),": "stop=tenacity.stop_after_attempt(4),",
+                MAKE_LIMITS: "",
+                "def line(order_id)": "def line(order_id, places, pace)",
+                '        return "\\n"': "        limits = asyncio.Semaphore(at_once), AsyncLimiter(1, 1 / per_second)\n"
+                + '        return "\\n"',
+                "line(number)": "line(number, *limits)",
             },
-            of=STARTER,
-            fails="gives up after four attempts",
-            says="RetryError raised",
+            fails="calls made at the same time",
+            says="new for each call",
         ),
+        Wrong({'f"{error} (order {order_id})"': '""'}, fails="ten orders"),
+    ],
+    "answer_together": [
+        Right(RIGHT_ANSWER_TOGETHER),
         Wrong(
             {
-                "return True": """if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return isinstance(error, httpx.TransportError)""",
-                "return 0": """response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, tenacity.wait_random_exponential()(state))""",
-                "stop=tenacity.stop_after_attempt(20),\n    wait=pause,": """stop=tenacity.stop_after_attempt(5),
-    wait=pause,
-    reraise=True,""",
+                GATHER: '[ToolMessage("waited 3 s", artifact=3, tool_call_id=c["id"]) for c in calls]'
             },
-            of=STARTER,
-            fails="gives up after four attempts",
+            fails="returns each tool's message",
+            constant=True,
         ),
         Wrong(
-            {
-                "return True": """if isinstance(error, httpx.HTTPStatusError):
-        response = error.response
-        return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return isinstance(error, httpx.TransportError)""",
-                "return 0": """response = getattr(state.outcome.exception(), "response", None)
-    asked = seconds_asked(response) if response else 0
-    return max(asked, 0)""",
-                "stop=tenacity.stop_after_attempt(20),\n    wait=pause,": "wait=pause,\n    reraise=True,",
-            },
-            of=STARTER,
-            fails="gives up after four attempts",
-        ),
-        Wrong(WRONG_GET_PATIENTLY, fails="a bug is not retried"),
-        Wrong(
-            {
-                "return True": "return isinstance(error, httpx.TransportError)",
-                "return max(asked, tenacity.wait_random_exponential()(state))": "return max(asked, 1)",
-            },
-            of=WRONG_GET_PATIENTLY,
-            fails="waits longer each time",
-            says="waits that grow",
+            {GATHER: "[await answer(call) for call in calls]"}, fails="runs the calls concurrently"
         ),
         Wrong(
-            {
-                "return True": "return isinstance(error, httpx.TransportError)",
-                "wait=pause,": "wait=tenacity.wait_exponential(),",
-            },
-            of=WRONG_GET_PATIENTLY,
-            fails="waits at least as long as Retry-After asks",
-            says="a wait of at least 7 s",
+            {GATHER: "[await each for each in asyncio.as_completed(map(answer, calls))]"},
+            fails="returns each tool's message",
+            says="in the order given",
         ),
+        Wrong({" The outcome is unknown.": ""}, fails="a slow call", says="may have done its work"),
+        Wrong({"timeout(seconds)": "timeout(5)"}, fails="a slow call"),
+        Wrong(ONE_DEADLINE, fails="a slow call", says="a deadline for that call alone"),
         Wrong(
             {
-                """return response.status_code in (429, 502, 503, 504) and seconds_asked(response) <= 10
-    return True""": """return response.status_code in (429, 502, 503, 504)
-    return isinstance(error, httpx.TransportError)""",
-                "return max(asked, tenacity.wait_random_exponential()(state))": "return max(min(asked, 10), tenacity.wait_random_exponential()(state))",
+                "except Exception:": "except Exception as error:",
+                '"the tool failed, and its outcome is unknown."': "error",
             },
-            of=WRONG_GET_PATIENTLY,
-            fails="gives up at once if Retry-After is over 10 seconds",
+            fails="an exception goes to the log",
+            says="none of the exception's text",
         ),
         Wrong(
+            {'log.exception("Tool %s failed", call["name"])': "pass"},
+            fails="an exception goes",
+            says="log.exception",
+        ),
+    ],
+    "get_patiently": [
+        Right(RETRY_LOOP),
+        Right(
             {
-                "return True": "return isinstance(error, httpx.TransportError)",
-                'response = getattr(state.outcome.exception(), "response", None)': "response = state.outcome.exception().response",
-            },
-            of=WRONG_GET_PATIENTLY,
-            fails="retries when there is no reply",
+                ASKED: "max(seconds_asked(error.response), backoff(state))",
+                BACKOFF: "tenacity.wait_random_exponential()",
+            }
+        ),
+        Right({BACKOFF: "tenacity.wait_exponential_jitter()"}),
+        Wrong(
+            {"(await client.get(path)).raise_for_status().json()": '{"path": "/parcels/1001"}'},
+            fails="a good reply",
+            constant=True,
+        ),
+        Wrong({"in (429, 502, 503, 504)": ">= 429"}, fails="any other status"),
+        Wrong(
+            {"isinstance(error, httpx.TransportError)": "False"}, fails="retries when there is no"
+        ),
+        Wrong({"isinstance(error, httpx.TransportError)": "True"}, fails="a bug is not retried"),
+        Wrong({"    reraise=True,\n": ""}, fails="gives up after", says="RetryError"),
+        Wrong({"attempt(4)": "attempt(5)"}, fails="gives up after four attempts"),
+        Wrong({"    stop=tenacity.stop_after_attempt(4),\n": ""}, fails="gives up after four"),
+        Wrong(
+            {BACKOFF: "tenacity.wait_random(0, 1)"}, fails="waits longer", says="waits that grow"
+        ),
+        Wrong({ASKED: "backoff(state)"}, fails="waits at least", says="at least 7 s"),
+        Wrong(
+            {"    return backoff(state)": f"    return {ASKED}"},
+            fails="retries when",
             says="AttributeError",
         ),
         Wrong(
-            {
-                "backoff = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.5)": "backoff = tenacity.wait_random(0, 1)"
-            },
-            fails="waits longer each time",
-            says="waits that grow",
-        ),
-        Wrong(
-            {
-                "return seconds_asked(error.response) + backoff(state)": 'return int(error.response.headers.get("Retry-After", 0)) + backoff(state)'
-            },
+            {ASKED: 'int(error.response.headers.get("Retry-After", 0)) + backoff(state)'},
             fails="Retry-After may be a date",
         ),
-    ],
-    "finished_calls": [
-        Right(RIGHT_FINISHED_CALLS),
         Wrong(
-            """
-async def finished_calls(stream):
-    return [{"name": "track", "args": {"order_id": 1004}, "id": "call_0", "type": "tool_call"}]
-""",
-            fails="returns several",
-            constant=True,
-        ),
-        Wrong(
-            {
-                'if reply.response_metadata.get("finish_reason") not in {"stop", "tool_calls"}:': 'if reply.response_metadata.get("finish_reason") == "length":'
-            },
-            of=RIGHT_FINISHED_CALLS,
-            fails="refuses a stream with no finish_reason",
-        ),
-        Wrong(
-            {
-                'if any(type(json.loads(c["args"] or "{}")) is not dict for c in reply.tool_call_chunks):': "if reply.invalid_tool_calls:"
-            },
-            of=RIGHT_FINISHED_CALLS,
-            fails="refuses unfinished JSON in any call",
-        ),
-        Wrong(
-            {
-                'if any(type(json.loads(c["args"] or "{}")) is not dict for c in reply.tool_call_chunks):': 'if any(type(json.loads(c["args"])) is not dict for c in reply.tool_call_chunks):'
-            },
-            of=RIGHT_FINISHED_CALLS,
-            fails="empty arguments count as {}",
-        ),
-        Wrong(
-            {'raise ValueError("empty")': "return []"},
-            of=RIGHT_FINISHED_CALLS,
-            fails="refuses a stream with no chunks",
-        ),
-        Wrong(
-            {
-                """# On unfinished text, json.loads raises a kind of ValueError itself.
-        if not isinstance(json.loads(raw["args"] or "{}"), dict):""": 'if not (raw["args"] or "{}").endswith("}"):'
-            },
-            fails="a last brace does not make it whole",
+            {" and seconds_asked(error.response) <= 10": "", ASKED: f"min(12, {ASKED})"},
+            fails="gives up at once",
         ),
     ],
 }

@@ -5,30 +5,43 @@ Cases about waiting run on a simulated clock, so they are instant and exact on a
 
 import asyncio
 import inspect
-import logging
 import random
-from collections.abc import AsyncIterator, Coroutine
-from functools import cache
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache, partial
 from itertools import pairwise
-from logging.handlers import BufferingHandler
 from ssl import SSLContext
 from statistics import mean
 from typing import Any
 
 import httpx
-from langchain_core.messages import AIMessageChunk, ToolMessage
+from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 
-from toolcourse.checking import Case, Exercise, ainvoke, brief, calling, contains, expect, text_of
+from toolcourse.checking import (
+    Case,
+    Exercise,
+    ainvoke,
+    brief,
+    calling,
+    contains,
+    expect,
+    invoke,
+    text_of,
+)
 from toolcourse.checking.clock import FOR_EVER, now, simulated
-from toolcourse.practice import service_url, world
+from toolcourse.checking.outcomes import expect_emails, expect_logged, logged
+from toolcourse.practice import fail_next, service_url, world
 
 SLACK = 0.005  # simulated seconds: every turn of the loop takes a little
 USE_CLIENT = "Send each request through the `client` that your function is given."
 
 
 async def awaited(result: Any) -> Any:
-    expect(inspect.isawaitable(result), "a coroutine", brief(result), "Keep the `async def`.")
+    expect(inspect.isawaitable(result), "an async function", brief(result), "Keep the `async def`.")
     return await result
 
 
@@ -48,7 +61,7 @@ def mock_client(handler: Any) -> httpx.AsyncClient:
 
 def built(factory: Any, *args: Any) -> BaseTool:
     made = factory(*args)
-    expect(isinstance(made, BaseTool), "a function that returns a tool", brief(made))
+    expect(isinstance(made, BaseTool), "a tool", brief(made))
     return made
 
 
@@ -61,8 +74,8 @@ async def status_of(status_tool: BaseTool, order_id: int) -> str:
         result = error.obj  # a request that was not awaited, and was taken for its response
     if inspect.iscoroutine(result):
         result.close()
-        note = "Is an async function in the `func` slot, or is an `await` missing?"
-        expect(False, "text", "a coroutine that nobody awaited", note)
+        note = "An async call runs only when you await it. Is an `await` missing?"
+        expect(False, "text", "an async call that was never run", note)
     return text_of(result)
 
 
@@ -75,7 +88,7 @@ def tracks(claim: str, order_id: int, wanted: str) -> Case:
     return Case(claim, test)
 
 
-async def two_calls_are_at_courier_at_once(answer: Any) -> None:
+async def two_calls_overlap(answer: Any) -> None:
     traffic = world().tracking
     async with real_client() as client:
         status_tool = built(answer, client)
@@ -86,7 +99,7 @@ async def two_calls_are_at_courier_at_once(answer: Any) -> None:
         traffic.quiet_ticks = 0
         await both
     calling(f"two calls of {status_tool.name}.ainvoke, in one asyncio.gather")
-    note = "A blocking call holds the event loop. Await the client's request."
+    note = "A blocking call stops the event loop. Use `await` with the client's request."
     expect(traffic.peak == 2, "2 requests at once", f"{traffic.peak} at once", note)
 
 
@@ -104,8 +117,11 @@ make_status_tool = Exercise(
         tracks("tracks order 1001", 1001, "Order 1001 to Porto: delivered"),
         tracks("tracks order 1005", 1005, "Order 1005 to Köln: delivered"),
         tracks("an unknown order gets an error", 7, "Error"),
-        Case("two calls are at the courier at once", two_calls_are_at_courier_at_once),
-        Case("no reply through the client gets an error", no_reply_through_client_gets_error),
+        Case("two calls can wait for the courier at the same time", two_calls_overlap),
+        Case(
+            "uses the client, and gives an error if there is no reply",
+            no_reply_through_client_gets_error,
+        ),
     ],
 )
 
@@ -205,20 +221,11 @@ async def slow_call_cancelled_at_deadline(answer: Any) -> None:
 
 @simulated
 async def exception_goes_to_log(answer: Any) -> None:
-    handler = BufferingHandler(capacity=10_000)
-    logging.getLogger().addHandler(handler)
-    try:
+    with logged() as records:
         failed = (await Step(2, None, 1).answered_by(answer, 30))[1]
-    finally:
-        logging.getLogger().removeHandler(handler)
     note = "The model can repeat whatever it reads. Send a fixed sentence."
     expect(not contains(failed, SECRET), "none of the exception's text", brief(failed), note)
-    expect(
-        any(SECRET in logging.Formatter().format(record) for record in handler.buffer),
-        "the exception in the log",
-        "a log without it",
-        "Call `log.exception(...)` inside the `except`.",
-    )
+    expect_logged(records, SECRET, "Call `log.exception(...)` inside the `except`.")
 
 
 answer_together = Exercise(
@@ -270,7 +277,7 @@ async def drive(
 
 
 def expect_peak(peak: int, at_once: int, cause: str) -> None:
-    note = cause if peak > at_once else "That is slower than the contract requires."
+    note = cause if peak > at_once else "That is slower than necessary."
     expect(peak == at_once, f"{at_once} requests at once", f"{peak} at once", note)
 
 
@@ -290,17 +297,20 @@ async def has_up_to_at_once_requests(answer: Any) -> None:
 
 
 @simulated
-async def starts_requests_1_per_second_seconds_apart(answer: Any) -> None:
+async def spaces_requests(answer: Any) -> None:
     for per_second in (4, 2):
         _peak, gaps = await drive(answer, 6, per_second, SIX)
-        note = "Each request must pass one shared limiter. Its first argument is its burst."
+        note = "Each request must pass one shared limiter, whose first argument must be 1."
         expect_spaced(gaps, per_second, note)
-        wanted, note = f"{1 / per_second:g} s between starts", "That is slower than it need be."
+        wanted, note = (
+            f"{1 / per_second:g} s between starts",
+            "That is slower than necessary.",
+        )
         expect(max(gaps) < 1.25 / per_second, wanted, f"{max(gaps):.2f} s", note)
 
 
 @simulated
-async def calls_made_at_same_time_share_both(answer: Any) -> None:
+async def calls_share_limits(answer: Any) -> None:
     peak, gaps = await drive(answer, 2, 4, SIX[:3], SIX[3:])
     note = "A limit that is made inside the tool is new for each call. Make it outside."
     expect_peak(peak, 2, note)
@@ -308,12 +318,12 @@ async def calls_made_at_same_time_share_both(answer: Any) -> None:
 
 
 @simulated
-async def requests_stay_apart_when_several_places_come(answer: Any) -> None:
+async def queued_requests_stay_apart(answer: Any) -> None:
     _peak, gaps = await drive(answer, 3, 4, SIX, ends=20)
     expect_spaced(gaps, 4, "Take the semaphore first, and the limiter second.")
 
 
-async def ten_orders_four_them_unknown_get_ten(answer: Any) -> None:
+async def gives_a_line_for_each_order(answer: Any) -> None:
     async with real_client() as client:
         world().tracking.quiet_ticks = 1
         result = await ainvoke(built(answer, client, 3, 500), {"order_ids": [1, 2, 3, 4, *SIX]})
@@ -327,16 +337,16 @@ make_tracker = Exercise(
         Case("has up to at_once requests in progress, and no more", has_up_to_at_once_requests),
         Case(
             "starts requests 1 / per_second seconds apart",
-            starts_requests_1_per_second_seconds_apart,
+            spaces_requests,
         ),
-        Case("calls made at the same time share both limits", calls_made_at_same_time_share_both),
+        Case("calls made at the same time share both limits", calls_share_limits),
         Case(
-            "requests stay apart when several places come free together",
-            requests_stay_apart_when_several_places_come,
+            "requests stay apart when several places become free together",
+            queued_requests_stay_apart,
         ),
         Case(
             "ten orders, four of them unknown, get ten lines from the practice courier",
-            ten_orders_four_them_unknown_get_ten,
+            gives_a_line_for_each_order,
         ),
     ],
 )
@@ -371,7 +381,7 @@ async def attempts(
             return f"{outcome[0]} with Retry-After: {outcome[1]}"
         return outcome.__name__ if isinstance(outcome, type) else str(outcome)
 
-    calling(f"get_patiently(client, {brief(path)}), meeting {', then '.join(map(named, outcomes))}")
+    calling(f"get_patiently(client, {brief(path)}), given {', then '.join(map(named, outcomes))}")
     try:
         result = await awaited(asyncio.wait_for(answer(mock_client(reply), path), FOR_EVER / 10))
     except Exception as error:
@@ -427,17 +437,17 @@ async def waits_longer_each_time(answer: Any) -> None:
                 first > SLACK and second > SLACK and third > first + SLACK,
                 "waits that grow",
                 f"waits of about {first:.2f}, {second:.2f} and {third:.2f} s",
-                "Let the wait depend on the attempt's number. `time.sleep` blocks, and is no use.",
+                "Keep `backoff(state)` in every wait. Do not call `time.sleep`, which blocks.",
             )
     finally:
         random.setstate(saved)
 
 
 @simulated
-async def waits_at_least_as_long_as_retry(answer: Any) -> None:
+async def waits_as_long_as_asked(answer: Any) -> None:
     for status, asked in [(429, 7), (503, 10), (429, 2)]:
         [wait] = await attempts(answer, (status, str(asked)), 200, tries=2)
-        note = "The wait must allow for `seconds_asked(error.response)`."
+        note = "In `pause`, add `seconds_asked(error.response)` to the wait."
         expect(wait > asked - SLACK, f"a wait of at least {asked} s", "a shorter wait", note)
 
 
@@ -451,7 +461,7 @@ get_patiently = Exercise(
         tries("gives up after four attempts", 4, [503], [(429, "1")], [503, httpx.ReadTimeout]),
         Case("a bug is not retried", bug_not_retried),
         Case("waits longer each time", waits_longer_each_time),
-        Case("waits at least as long as Retry-After asks", waits_at_least_as_long_as_retry),
+        Case("waits at least as long as Retry-After asks", waits_as_long_as_asked),
         tries("Retry-After may be a date", 2, [(503, "Thu, 01 Jan 2015 00:00:00 GMT"), 200]),
         tries(
             "gives up at once if Retry-After is over 10 seconds",
@@ -464,75 +474,67 @@ get_patiently = Exercise(
 )
 
 
-async def stream_of(reason: str | None, *raw_arguments: str) -> AsyncIterator[AIMessageChunk]:
-    yield AIMessageChunk(content="Let me look.")
-    for index, text in enumerate(raw_arguments):
-        pieces: list[Any] = [{"index": index, "name": "track", "id": f"call_{index}", "args": ""}]
-        pieces += [{"index": index, "args": text[at : at + 8]} for at in range(0, len(text), 8)]
-        for piece in pieces:
-            yield AIMessageChunk(content="", tool_call_chunks=[piece])
-    if reason:
-        yield AIMessageChunk(content="", response_metadata={"finish_reason": reason})
-    yield AIMessageChunk(content="", chunk_position="last")
+def alerter(answer: Any, **fields: Any) -> BaseTool:
+    return built(partial(answer, base_url=service_url("mail"), to="staff@example.com", **fields))
 
 
-def read(answer: Any, reason: str | None, raw: list[str]) -> Coroutine[Any, Any, Any]:
-    calling(f"finished_calls, with raw arguments [{', '.join(raw)}] and finish_reason {reason}")
-    return awaited(answer(stream_of(reason, *raw)))
+def alert(instance: BaseTool) -> str:
+    return text_of(invoke(instance, {"message": "The shop's door is stuck."}))
 
 
-def accepts(claim: str, reason: str, raw: list[str], *arguments: dict[str, int]) -> Case:
-    async def test(answer: Any) -> None:
-        wanted = [
-            {"name": "track", "args": args, "id": f"call_{index}", "type": "tool_call"}
-            for index, args in enumerate(arguments)
-        ]
-        result = await read(answer, reason, raw)
-        expect(result == wanted, brief(wanted), brief(result))
-
-    return Case(claim, test)
+def stops_at_the_limit(answer: Any) -> None:
+    for limit, instance in [(3, alerter(answer)), (0, alerter(answer, limit=0))]:
+        world().outbox.clear()
+        results = [alert(instance) for _ in range(limit + 2)]
+        expect_emails(limit, f"The limit is {limit}. Add 1 to the count once for each attempt.")
+        errors = [result.startswith("Error") for result in results]
+        wanted = f"{limit} successes, and then 2 errors"
+        expect(errors == [False] * limit + [True] * 2, wanted, brief(results))
 
 
-async def expect_refusal(reading: Coroutine[Any, Any, Any], note: str) -> None:
-    try:
-        result = await reading
-    except ValueError:
-        return
-    expect(False, "a ValueError", brief(result), note)
+def each_instance_counts_for_itself(answer: Any) -> None:
+    for instance in [alerter(answer, limit=1), alerter(answer, limit=1)]:
+        alert(instance)
+    expect_emails(2, "Two instances each had a limit of 1. Keep the count on `self`.")
 
 
-def rejects(claim: str, reason: str | None, raw: list[str], note: str) -> Case:
-    return Case(claim, lambda answer: expect_refusal(read(answer, reason, raw), note))
+def limit_holds_in_threads(answer: Any) -> None:
+    instance, together = alerter(answer, limit=1), threading.Barrier(3)
+
+    def pause(frame: Any, *_: Any) -> Any:
+        """Let the other threads run before each of the learner's lines, as they might."""
+        if frame.f_code.co_filename != answer._run.__code__.co_filename:
+            return None
+        time.sleep(0.02)
+        return pause
+
+    def call(_: int) -> None:
+        together.wait()
+        sys.settrace(pause)
+        alert(instance)
+
+    calling("alert_staff with limit=1, from three threads at once")
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(call, range(3)))
+    expect_emails(1, "Test the count and add to it under one shared lock, before you send.")
 
 
-WHOLE, CUT = '{"order_id": 1004}', '{"order_id": 100'
-REASON = 'Accept only "tool_calls" and "stop". Another call may have been on its way.'
-PARSE = "Parse the `args` text of every item in `tool_call_chunks` with `json.loads`."
+def failed_attempt_counts(answer: Any) -> None:
+    instance = alerter(answer, limit=1)
+    fail_next("mail", "lost reply")
+    with suppress(httpx.HTTPError):  # to raise is not to report a success
+        result = alert(instance)
+        expect(result.startswith("Error"), "an error, after status 504", brief(result))
+    alert(instance)
+    expect_emails(1, "The first email was sent, but its reply was lost. Count before you send.")
 
 
-async def refuses_stream_with_no_chunks(answer: Any) -> None:
-    async def nothing() -> AsyncIterator[AIMessageChunk]:
-        for chunk in list[AIMessageChunk]():
-            yield chunk
-
-    calling("finished_calls, with an empty stream")
-    await expect_refusal(awaited(answer(nothing())), "`reply` is still None after the loop.")
-
-
-finished_calls = Exercise(
-    "finished_calls",
+staff_alert = Exercise(
+    "StaffAlertTool",
     cases=[
-        accepts("returns a finished call", "tool_calls", [WHOLE], {"order_id": 1004}),
-        accepts("returns several", "stop", ['{"n": 12500}', "{}"], {"n": 12500}, {}),
-        accepts("a plain answer has no calls", "stop", []),
-        accepts("empty arguments count as {}", "tool_calls", [""], {}),
-        rejects("refuses a call that ran out of tokens", "length", [CUT], REASON),
-        rejects("refuses a reply that was cut after a whole call", "length", [WHOLE], REASON),
-        rejects("refuses a stream with no finish_reason", None, [WHOLE], REASON),
-        rejects("refuses any other finish_reason", "content_filter", [WHOLE], REASON),
-        rejects("refuses unfinished JSON in any call", "tool_calls", [WHOLE, CUT, WHOLE], PARSE),
-        rejects("a last brace does not make it whole", "stop", ['{"to": {"id": 7}'], PARSE),
-        rejects("refuses JSON that is not an object", "stop", ["[1004]"], "It must be a dict."),
-        Case("refuses a stream with no chunks", refuses_stream_with_no_chunks),
+        Case("sends alerts up to its limit, and then gives errors", stops_at_the_limit),
+        Case("each instance has its own count", each_instance_counts_for_itself),
+        Case("the limit holds when calls run at the same time", limit_holds_in_threads),
+        Case("a failed attempt counts, and is not reported as sent", failed_attempt_counts),
     ],
 )

@@ -1,70 +1,79 @@
 # %% [markdown] needs="08"
 # # Async, limits and retries
 #
-# A customer asks where their ten orders are. The model makes ten parallel calls, and each has to
-# wait for the courier. One after another is slow, so why not send them all at once?
+# So far, your tools have run one at a time, and each has answered quickly. Now a customer asks where
+# their ten parcels are, and each call has to wait for the courier's web service. One after another is
+# slow. All at once is more than the courier allows. And sometimes the courier does not answer at all.
 #
 # After this lesson you will be able to:
 #
-# - write async tools, and run their calls together under a deadline;
-# - keep to a service's limits, and retry only what is worth retrying;
-# - tell when a streamed call is safe to run.
+# - write async tools, whose calls can wait at the same time;
+# - keep those calls within a service's limits;
+# - stop waiting after a deadline, and retry a temporary failure.
 
 # %%
 import asyncio
-import json
-import logging
-import time
-from collections import Counter
-from contextlib import nullcontext
-from email.utils import parsedate_to_datetime
+from threading import Lock
 from typing import Annotated
 
 import httpx
 import tenacity
 from aiolimiter import AsyncLimiter
-from langchain_core.callbacks import adispatch_custom_event
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import StructuredTool, ToolException, tool
-from pydantic import Field
+from langchain_core.tools import BaseTool, StructuredTool, ToolException, tool
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
-from toolcourse import check, hint, scripted_model
-from toolcourse.practice import fail_next, service_url, world
+from toolcourse import chat_model, check, hint, show, solved
+from toolcourse.kit import arun_tools
+from toolcourse.practice import fail_next, service_url
+from toolcourse.practice.courier import describe, log, seconds_asked
 
-log = logging.getLogger("shop.tracking")
 TRACKING = service_url("tracking")
 OrderId = Annotated[int, Field(ge=1, le=999_999, description="The order's number.")]
-OrderIds = Annotated[
-    list[OrderId], Field(min_length=1, max_length=10, description="The orders' numbers.")
-]
+OrderIds = Annotated[list[OrderId], Field(min_length=1, max_length=10, description="1 to 10 orders.")]
 
 # %% [markdown]
-# Here is the tool, with the error handling of lesson 05. We will come to `async` and `await` in a
-# moment.
+# ## A short introduction to async
+#
+# If you know `async` and `await`, skip to the next section. When you make two cups of tea, you start
+# the second while the first is brewing. **Async** code works in the same way:
+#
+# - `async def` defines a function that can pause. To run it, write `await` before the call.
+# - While one function waits at an `await`, Python's **event loop** lets another one run.
+# - `asyncio.gather` runs several calls together, and returns a list of their results.
+#
+# In what order will the next cell print its four lines?
 
 
 # %%
-def describe(response):
-    if response.status_code == 404:
-        raise ToolException("Error: no parcel for that order. Check the number.")
-    if response.status_code == 429:
-        raise ToolException("Error: the courier is busy. Try again later.")
-    if response.status_code != 200:
-        log.error("The courier sent %s: %s", response.status_code, response.text)
-        raise ToolException("Error: the courier has a fault. Try again later.")
-    return "Order {order_id} to {city}: {status}".format(**response.json())
+async def brew(tea):
+    print("start", tea)
+    await asyncio.sleep(0.1)
+    print("pour", tea)
+    return f"{tea} tea"
+
+
+await asyncio.gather(brew("green"), brew("mint"))
+
+# %% [markdown]
+# Both teas start before either is poured. We say that the calls run **concurrently**. A notebook already
+# has an event loop, so a cell can use `await` directly. In a script, put your code in `async def main()`,
+# and start it with `asyncio.run(main())`.
+#
+# ## An async tool
+#
+# To make an async tool, put `@tool` on an `async def`. Our helper `describe` turns the courier's reply
+# into a sentence, or raises a `ToolException` with a message for the model.
+
+# %%
+courier = httpx.AsyncClient(base_url=TRACKING, timeout=10)
 
 
 async def ask_courier(client, order_id):
     try:
         return describe(await client.get(f"/parcels/{order_id}"))
     except httpx.RequestError as error:
-        log.error("The courier did not reply: %r", error)
-        raise ToolException("Error: no reply from the courier. Try later.") from error
-
-
-# %%
-courier = httpx.AsyncClient(base_url=TRACKING, timeout=10)
+        raise ToolException("Error: no reply from the courier. Try again later.") from error
 
 
 @tool
@@ -74,353 +83,310 @@ async def track_parcel(order_id: OrderId) -> str:
 
 
 track_parcel.handle_tool_error = True
+await track_parcel.ainvoke({"order_id": 3883})
 
 # %% [markdown]
-# `abatch` starts all ten calls together. How many will get an answer?
-
-# %%
-ten_orders = [{"order_id": number} for number in range(1004, 1014)]
-
-
-def tally(texts):
-    kinds = Counter(text if text.startswith("Error") else "Tracked" for text in texts)
-    for kind, count in sorted(kinds.items()):
-        print(count, "×", kind)
-
-
-tally(await track_parcel.abatch(ten_orders))
-
-# %% [markdown]
-# Three. The courier refused the rest with status **429**, Too Many Requests. Before we mend that,
-# what made the calls run together?
+# - `httpx.AsyncClient` sends requests that you can `await`. It remembers the service's address, so
+#   `get` needs only the path. Make one client, and share it between calls.
+# - `ainvoke` is the async form of `invoke`. An async tool works only with `ainvoke`.
 #
-# ## `await` lets other work run during a wait
+# There is one trap. Other calls can run only while yours is at an `await`. An ordinary call that waits,
+# such as `httpx.get` or `time.sleep`, is **blocking**: inside `async def`, it stops the whole event loop,
+# and every other customer waits too. If a library has no async form, keep your tool a plain `def`.
+# `ainvoke` then runs it in a separate thread.
+
+# %% [markdown] exercise="make_status_tool" level="core" minutes=5
+# `make_status_tool` is given an `httpx.AsyncClient` for the courier, and builds a tool. The tool gives
+# the right answers, but it blocks the event loop. Change one line, so that it sends its request through
+# `client`, and two calls can wait at the same time.
 #
-# Calling an `async def` function runs none of it. You get a **coroutine**: work that starts when
-# you `await` it. An **event loop** runs coroutines in one thread, and switches to another whenever
-# one has to wait. `asyncio.gather` starts several, and returns their results in the order given.
-# In what order will these lines print?
-
-
-# %%
-async def brew(tea):
-    print("start", tea)
-    await asyncio.sleep(0.01)
-    print("pour", tea)
-    return f"{tea} tea"
-
-
-await asyncio.gather(brew("green"), brew("mint"))
-
-# %% [markdown]
-# Both start before either pours: they are **concurrent**. Write `await brew("green")` and then
-# `await brew("mint")`, and they would take turns.
-#
-# In a script, `await` belongs inside `async def`, and `asyncio.run(main())` starts the loop.
-# Jupyter is already running one, so a cell can use `await`, and cannot use `asyncio.run`.
-
-# %%
-brewing = brew("black")
-try:
-    asyncio.run(brewing)
-except RuntimeError as error:
-    print("RuntimeError:", error)
-await brewing
-
-# %% [markdown]
-# ## An async tool must be awaited
-#
-# `@tool` on an `async def` makes an async-only tool. Run it with `await` and `ainvoke`, the async
-# twin of `invoke`.
-
-# %%
-print(await track_parcel.ainvoke({"order_id": 3883}))
-try:
-    track_parcel.invoke({"order_id": 3883})
-except NotImplementedError as error:
-    print("NotImplementedError:", error)
-
-# %% [markdown]
-# `StructuredTool.from_function` has two slots: `func`, which comes first, for a plain function, and
-# `coroutine` for an async one. Fill both to support both kinds of caller. What if you pick the
-# wrong one?
-
-
-# %%
-async def opening_hours() -> str:
-    """Give the courier's opening hours."""
-    return "08:00 to 18:00"
-
-
-print(await StructuredTool.from_function(coroutine=opening_hours).ainvoke({}))
-unawaited = await StructuredTool.from_function(func=opening_hours).ainvoke({})
-print(type(unawaited))
-unawaited.close()  # or Python would warn that it was never awaited
-
-# %% [markdown]
-# No error, and the body never ran. The tool's result is the coroutine itself.
-#
-# ## `async def` alone makes nothing concurrent
-#
-# The loop can switch only at an `await`. A **blocking** call, such as `httpx.get` or `time.sleep`,
-# holds the thread until it ends. Let us measure that at the courier, which counts the requests that
-# it serves at once.
-
-
-# %%
-@tool
-async def blocking_track(order_id: OrderId) -> str:
-    """Look up where the parcel for one order is."""
-    return describe(httpx.get(f"{TRACKING}/parcels/{order_id}", timeout=10))
-
-
-for each in [blocking_track, track_parcel]:
-    world().tracking.peak = 0
-    await each.abatch(ten_orders[:2])
-    print(each.name, "→", world().tracking.peak, "at once")
-
-# %% [markdown]
-# In a web server, `blocking_track` would stop every other customer's chat too. `track_parcel`
-# awaits an `httpx.AsyncClient`. Make one client, share it between calls, and close it with
-# `await client.aclose()` when your program ends. If a library has no async form, keep the tool a
-# plain `def`: as in lesson 04, `ainvoke` runs it in a thread.
-#
-# A client belongs to one event loop, and `check` has loops of its own. So these exercises are
-# handed a `client`, already set to the courier's address. Use it, and not `courier`.
-
-# %% [markdown] exercise="make_status_tool" level="core" minutes=4
-# This function builds a tool that has two async faults. Repair it, so that `ainvoke` gives the text
-# from `describe`, and two calls can be at the courier at once, through `client`. An unknown order,
-# or no reply, must still give a result that starts with `Error`.
+# For example, order 1001 must still give `"Order 1001 to Porto: delivered"`.
 
 # %% [markdown] tags=["hint"]
-# One fault keeps the body from running. The other keeps the event loop from switching.
+# Which line waits for the courier? Compare it with the request in `ask_courier`.
 
 # %% [markdown] tags=["hint"]
-# The first argument of `from_function` is `func`. `httpx.get` blocks, but `client.get` can be
-# awaited, and needs only the path.
+# `httpx.get` is blocking. `client.get` needs an `await` before it, and takes only the path. Use
+# `client`, and not `courier`, because the check brings its own client.
 
 # %% [markdown] tags=["hint"]
-# Change these two lines.
+# Fill in the gaps.
 #
 # ```python
-# response = ____ client.get(f"/parcels/{order_id}")
-# return StructuredTool.from_function(____=parcel_status, handle_tool_error=True)
+# response = ____ ____.get(f"/parcels/{order_id}")
 # ```
 
 
 # %% tags=["starter"]
 def make_status_tool(client):
+    @tool
     async def parcel_status(order_id: OrderId) -> str:
         """Look up where the parcel for one order is."""
         try:
             response = httpx.get(f"{TRACKING}/parcels/{order_id}", timeout=10)
         except httpx.RequestError as error:
-            log.error("The courier did not reply: %r", error)
             raise ToolException("Error: no reply from the courier.") from error
         return describe(response)
 
-    return StructuredTool.from_function(parcel_status, handle_tool_error=True)
+    parcel_status.handle_tool_error = True
+    return parcel_status
 
 
 # %% tags=["solution"]
 def make_status_tool(client):
+    @tool
     async def parcel_status(order_id: OrderId) -> str:
         """Look up where the parcel for one order is."""
         try:
             response = await client.get(f"/parcels/{order_id}")
         except httpx.RequestError as error:
-            log.error("The courier did not reply: %r", error)
             raise ToolException("Error: no reply from the courier.") from error
         return describe(response)
 
-    return StructuredTool.from_function(coroutine=parcel_status, handle_tool_error=True)
+    parcel_status.handle_tool_error = True
+    return parcel_status
 
 
 # %% [markdown] tags=["explanation"]
-# `coroutine=` gets the body run, and the awaited client frees the loop. The usual
-# wrong turn is to stop after the first repair, because the answers are then right.
+# `async def` only makes a pause possible. It is the `await` that lets other calls run. A blocking call
+# is hard to notice, because every answer is still right: the program is just slow when it is busy. When
+# your own program ends, close its client with `await client.aclose()`.
 
 # %% [markdown]
-# ## A deadline stops the waiting, not the work
-#
-# The client's `timeout` limits each silence on the connection, not the whole call. For a
-# **deadline**, use `asyncio.timeout`. It cancels whatever its block is awaiting, and raises
-# `TimeoutError`. (`async with` is a `with` that can wait.) Order 1313 always hangs.
+# `arun_tools` is a ready-made async version of your loop from lesson 08. Let it give your tool to a model.
+
+# %% tags=["try"]
+if solved("make_status_tool"):
+    show(await arun_tools(chat_model(), [make_status_tool(courier)], "Where is order 3883?"))
+
+# %% [markdown]
+# In a `BaseTool` class, the async code goes in a method called `_arun`. `invoke` calls `_run`, and
+# `ainvoke` calls `_arun`, so this tool serves both kinds of program.
+
 
 # %%
-try:
-    async with asyncio.timeout(0.2):
-        await track_parcel.ainvoke({"order_id": 1313})
-except TimeoutError:
-    print("TimeoutError, in spite of handle_tool_error")
+class DelaysTool(BaseTool):
+    name: str = "courier_delays"
+    description: str = "List the places where the courier is delayed today."
+    client: httpx.AsyncClient
+
+    def _run(self) -> dict:
+        return httpx.get(self.client.base_url.join("delays"), timeout=10).raise_for_status().json()
+
+    async def _arun(self) -> dict:
+        return (await self.client.get("/delays")).raise_for_status().json()
+
+
+delays = DelaysTool(client=courier)
+print(delays.invoke({}))
+print(await delays.ainvoke({}))
 
 # %% [markdown]
-# The courier may still be working on that request, and a plain `def` tool would carry on in its
-# thread. So tell the model that the outcome is unknown, not that the call failed.
-
-# %% [markdown] exercise="answer_together" level="core" minutes=7
-# Lesson 08's loop answered one call at a time, and a tool that hung stopped the run. Rewrite this
-# step so that the calls run concurrently. Return one `ToolMessage` for each, in the order of the
-# calls, keeping a tool's own message. `by_name` maps names to tools. Assume that names and
-# arguments are valid.
+# If you have no async code, leave `_arun` out, and LangChain runs `_run` in a thread. Do not write an
+# `_arun` that only raises `NotImplementedError`, because that replaces this working default.
 #
-# - A call that takes over `seconds` is cancelled, and gets an `error_result` with the word "unknown".
-# - A call that raises gets an `error_result` without the exception's text, which goes to
-#   `log.exception`.
-# - Neither disturbs the other calls. Beware: `gather` raises as soon as any of its coroutines does.
+# ## Concurrent calls can get in each other's way
+#
+# One teapot is left, and two customers ask for it at the same moment. The function checks the stock
+# before it reserves anything. How many teapots will be left?
+
+# %%
+shelf = {"teapots": 1}
+
+
+async def reserve(customer):
+    if shelf["teapots"] == 0:
+        return f"Sold out for {customer}"
+    await asyncio.sleep(0.1)  # stands for a request to the warehouse
+    shelf["teapots"] -= 1
+    return f"Reserved for {customer}"
+
+
+print(await asyncio.gather(reserve("Ana"), reserve("Li")), shelf)
+
+# %% [markdown]
+# Minus one. Ana's call sees one teapot, and pauses at the `await`. Then Li's call sees the same teapot.
+# This bug is called a **race condition**. The fix is a **lock**, which lets only one call at a time into
+# a block of code. `async with` waits until the lock is free, and releases it at the end of the block.
+
+# %%
+shelf["teapots"] = 1
+shelf_lock = asyncio.Lock()
+
+
+async def reserve_safely(customer):
+    async with shelf_lock:
+        return await reserve(customer)
+
+
+print(await asyncio.gather(reserve_safely("Ana"), reserve_safely("Li")), shelf)
+
+# %% [markdown]
+# The lock is made **outside** the function, so that all calls share it. Plain `def` tools can have the
+# same race, because they run in threads. For those, use `threading.Lock` and a plain `with`.
+
+# %% [markdown] exercise="StaffAlertTool" level="stretch" minutes=12
+# This tool emails the staff, and a confused model could call it a hundred times. It already has a
+# `limit`, and a count. `PrivateAttr` declares an attribute that is not a setting: callers cannot pass
+# it, and each instance has its own.
+#
+# With `limit=1`, one alert should be sent, and every other call should get the error. But three calls at
+# the same time send three emails. Fix the tool, so that:
+#
+# 1. the limit holds when calls run in several threads at once;
+# 2. an attempt that fails counts too, because the email may have been sent before the failure.
 
 # %% [markdown] tags=["hint"]
-# First write an inner async function that answers one call, and never raises.
+# What does a second call see while the first is still waiting for the mail service?
 
 # %% [markdown] tags=["hint"]
-# In it, put `async with asyncio.timeout(seconds)` inside a `try`, and catch `TimeoutError` before
-# `Exception`. `asyncio.gather(*coroutines)` takes a list's items as its arguments.
+# Add a lock as another private attribute: `PrivateAttr(default_factory=Lock)` makes a new one for each
+# instance. Test the count and add to it in one `with` block, before the request.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in this body.
+# Add the first line to the class. Start `_run` with the rest, and remove the old counting.
 #
 # ```python
-# async def answer(call):
-#     try:
-#         async with ____:
-#             return await by_name[call["name"]].ainvoke(call)
-#     except TimeoutError:
-#         return ____
-#     except Exception:
-#         ____
-# return await asyncio.gather(*[____ for call in calls])
+# _lock: Lock = PrivateAttr(default_factory=____)
+#
+# with ____:
+#     if self._attempts >= self.limit:
+#         raise ToolException("Error: not sent. No more alerts are allowed. Do not retry.")
+#     ____
 # ```
 
 
 # %% tags=["starter"]
-def error_result(call, problem):
-    return ToolMessage(
-        f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error"
-    )
+class AlertInput(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    message: str = Field(description="What is wrong, in a sentence or two.")
 
 
-async def answer_together(calls, by_name, seconds):
-    results = []
-    for call in calls:
-        results.append(await by_name[call["name"]].ainvoke(call))
-    return results
+class StaffAlertTool(BaseTool):
+    name: str = "alert_staff"
+    description: str = "Email the staff about a problem that needs a person."
+    args_schema: type[BaseModel] = AlertInput
+    handle_tool_error: bool = True
+
+    base_url: str
+    to: str
+    limit: int = 3
+
+    _attempts: int = PrivateAttr(default=0)
+
+    def _run(self, message: str) -> str:
+        if self._attempts >= self.limit:
+            raise ToolException("Error: not sent. No more alerts are allowed. Do not retry.")
+        mail = {"to": self.to, "subject": "Shop alert", "body": message}
+        try:
+            httpx.post(f"{self.base_url}/send", json=mail, timeout=5).raise_for_status()
+        except httpx.HTTPError as error:
+            raise ToolException("Error: the alert may or may not have been sent.") from error
+        self._attempts += 1
+        return "The alert is queued for the staff."
 
 
 # %% tags=["solution"]
-def error_result(call, problem):
-    return ToolMessage(
-        f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error"
-    )
+class AlertInput(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    message: str = Field(description="What is wrong, in a sentence or two.")
 
 
-async def answer_together(calls, by_name, seconds):
-    async def answer(call):
+class StaffAlertTool(BaseTool):
+    name: str = "alert_staff"
+    description: str = "Email the staff about a problem that needs a person."
+    args_schema: type[BaseModel] = AlertInput
+    handle_tool_error: bool = True
+
+    base_url: str
+    to: str
+    limit: int = 3
+
+    _attempts: int = PrivateAttr(default=0)
+    _lock: Lock = PrivateAttr(default_factory=Lock)
+
+    def _run(self, message: str) -> str:
+        with self._lock:
+            if self._attempts >= self.limit:
+                raise ToolException("Error: not sent. No more alerts are allowed. Do not retry.")
+            self._attempts += 1
+        mail = {"to": self.to, "subject": "Shop alert", "body": message}
         try:
-            async with asyncio.timeout(seconds):
-                return await by_name[call["name"]].ainvoke(call)
-        except TimeoutError:
-            return error_result(call, "no result in time. The outcome is unknown.")
-        except Exception:
-            log.exception("Tool %s failed", call["name"])
-            return error_result(call, "the tool failed, and its outcome is unknown.")
-
-    return await asyncio.gather(*(answer(call) for call in calls))
+            httpx.post(f"{self.base_url}/send", json=mail, timeout=5).raise_for_status()
+        except httpx.HTTPError as error:
+            raise ToolException("Error: the alert may or may not have been sent.") from error
+        return "The alert is queued for the staff."
 
 
 # %% [markdown] tags=["explanation"]
-# Each call has its own deadline and `try`, so `gather` sees only results. The
-# usual wrong turn is one deadline around `gather`, which throws away the calls that did finish. In
-# your own loop, add lesson 08's results for broken JSON, unknown tools and bad arguments.
+# Testing the count and adding to it are now one step, so no other thread can come between them. The
+# slow request is outside the lock, so allowed alerts do not wait for each other. The count belongs to
+# the instance: make a new instance for each conversation, or all your customers will share one limit.
 
 # %% [markdown]
-# ## A semaphore limits how many at once
+# ## Keep within a service's limits
 #
-# Back to our ten calls. The courier serves three at a time. A **semaphore** holds a fixed number of
-# places: `async with` waits for one, and gives it back afterwards. It must be made outside the tool,
-# so that all calls share it.
+# Back to the ten parcels. `abatch` calls a tool once for each item of a list, all concurrently.
+
+# %%
+ten_orders = [{"order_id": number} for number in range(1004, 1014)]
+
+replies = await track_parcel.abatch(ten_orders)
+print(sum(reply.startswith("Order") for reply in replies), "of 10 were tracked")
+print(min(replies))
+
+# %% [markdown]
+# The courier serves three requests at a time. It refused the others with HTTP status **429**, which
+# means "too many requests". Services have two kinds of limit, and each kind has its own solution:
+#
+# - A **semaphore** limits how many requests run at once. It is like a lock with several places.
+# - A **rate limiter** limits how often a request starts. `AsyncLimiter(1, 0.1)`, from the library
+#   aiolimiter, lets one request start every 0.1 seconds. Keep the first number at 1 for an even pace:
+#   `AsyncLimiter(10, 1)` would let ten start together.
 
 # %%
 courier_places = asyncio.Semaphore(3)
+courier_pace = AsyncLimiter(1, 0.1)
 
 
-@tool
-async def polite_track(order_id: OrderId) -> str:
-    """Look up where the parcel for one order is."""
-    async with courier_places:
+async def ask_politely(order_id):
+    async with courier_places, courier_pace:
         return await ask_courier(courier, order_id)
 
 
-polite_track.handle_tool_error = True
-world().tracking.peak = 0
-tally(await polite_track.abatch(ten_orders))
-print(world().tracking.peak, "at once")
+await asyncio.gather(*[ask_politely(number) for number in range(1004, 1014)])
 
 # %% [markdown]
-# ## A rate limiter limits how often
+# All ten succeed. (The `*` passes the list's items to `gather` as separate arguments.)
 #
-# The courier's list of delays has a **rate limit** instead: ten requests a second. This function
-# sends only one at a time, so a semaphore would change nothing. (`nullcontext()` stands for no
-# limiter.)
+# The order in `async with` matters. Imagine that the limiter came first, and that three slow requests
+# are holding all three places. Three more requests pass the limiter, one by one, and then wait for a
+# place. If the slow requests finish together, those three start at the same moment, and break the rate
+# limit. So **take the semaphore first, and the limiter second.**
 
-
-# %%
-async def poll_delays(times, limiter):
-    for _ in range(times):
-        async with limiter:
-            response = await courier.get("/delays")
-        if response.status_code != 200:
-            break
-    return response
-
-
-refusal = await poll_delays(200, nullcontext())
-print(refusal.status_code, refusal.json())
-print("Retry-After:", refusal.headers["Retry-After"])
-
-# %% [markdown]
-# The `Retry-After` header says when to come back, in seconds or as a date. We wait that long, then
-# add aiolimiter's `AsyncLimiter(1, 0.1)`, which lets one request through every 0.1 seconds.
-
-
-# %%
-def seconds_asked(response):
-    """The wait that Retry-After asks for. 0 if it is missing or unreadable."""
-    text = response.headers.get("Retry-After", "")
-    if text.isdecimal():
-        return int(text)
-    try:
-        return max(0, parsedate_to_datetime(text).timestamp() - time.time())
-    except ValueError:
-        return 0
-
-
-# %%
-await asyncio.sleep(seconds_asked(refusal))
-print("Last of eight:", (await poll_delays(8, AsyncLimiter(1, 0.1))).status_code)
-print("AsyncLimiter(10, 1) allows ten at once:", AsyncLimiter(10, 1).has_capacity(10))
-
-# %% [markdown]
-# `AsyncLimiter(10, 1)` has the same average, but starts with a burst, and this courier takes bursts
-# of only five. When you need both limits, take the semaphore first. Otherwise requests pass the
-# limiter, queue for a place, and leave in a bunch. Both limits count only within your own process.
-
-# %% [markdown] exercise="make_tracker" level="core" minutes=6
-# This tool tracks several orders in one call, and floods the courier. Make it keep to a contract:
-# at most `at_once` requests in progress, and at least `1 / per_second` seconds between the starts of
-# any two. The limits cover all calls to one tool together. Be no slower than they require, and keep
-# the result as it is.
+# %% [markdown] exercise="make_tracker" level="core" minutes=8
+# `make_tracker` builds a tool that tracks several orders in one call. Make the tool keep to the limits
+# that `make_tracker` is given:
+#
+# 1. At most `at_once` requests are running at any time.
+# 2. Requests start `1 / per_second` seconds apart, or later if they must wait for a place.
+# 3. All calls of the tool share these limits.
+#
+# For example, with `make_tracker(client, 3, 10)`, the tool has at most three requests running, and starts
+# one every 0.1 seconds. Its result stays the same: one line for each order.
 
 # %% [markdown] tags=["hint"]
-# Two questions: where are the limits made, so that all calls share them, and where are they taken,
-# so that every request counts?
+# Follow `ask_politely`. Where must you make the limits, so that all calls share them? Where must you
+# take them, so that every request counts?
 
 # %% [markdown] tags=["hint"]
-# Make an `asyncio.Semaphore` and an `AsyncLimiter` at the top of `make_tracker`. Take both in
-# `line`, the semaphore first.
+# Make an `asyncio.Semaphore` and an `AsyncLimiter` at the top of `make_tracker`. Take both inside
+# `line`, with the semaphore first.
 
 # %% [markdown] tags=["hint"]
-# The first two lines go above `line`, and the others inside its `try`.
+# The first two lines go above `line`, and the other two go inside its `try`.
 #
 # ```python
 # places = asyncio.Semaphore(____)
@@ -442,7 +408,7 @@ def make_tracker(client, at_once, per_second):
     @tool
     async def track_parcels(order_ids: OrderIds) -> str:
         """Look up where the parcels for up to ten orders are."""
-        return "\n".join(await asyncio.gather(*map(line, order_ids)))
+        return "\n".join(await asyncio.gather(*[line(number) for number in order_ids]))
 
     return track_parcels
 
@@ -462,26 +428,122 @@ def make_tracker(client, at_once, per_second):
     @tool
     async def track_parcels(order_ids: OrderIds) -> str:
         """Look up where the parcels for up to ten orders are."""
-        return "\n".join(await asyncio.gather(*map(line, order_ids)))
+        return "\n".join(await asyncio.gather(*[line(number) for number in order_ids]))
 
     return track_parcels
 
 
 # %% [markdown] tags=["explanation"]
-# The limits are made once for the tool, and taken once for each request. The usual
-# wrong turn is to make them inside the tool, where every call gets a fresh allowance.
+# The limits are made once for the tool, and taken once for each request. If you made them inside the
+# tool, every call would get its own, and two customers together could break the courier's limits. These
+# limits count only the requests of one Python process. If you run four processes, give each a quarter.
+
+# %% tags=["try"]
+if solved("make_tracker"):
+    tracker = make_tracker(courier, 3, 10)
+    show(await arun_tools(chat_model(), [tracker], "Where are orders 1001, 1005, 3883 and 3960?"))
 
 # %% [markdown]
-# ## Retry only what can get better
+# ## Stop waiting at a deadline
 #
-# Some failures are **transient**: they pass by themselves, like a 503 during a restart. Retrying in
-# the tool saves a step of the model. The tenacity library does it with a decorator, but a bare
-# `@tenacity.retry` retries every exception, at once, for ever. So give it three rules:
+# The client's `timeout=10` limits each step of one request. It does not count time spent waiting for a
+# place. To limit the whole job, use `asyncio.timeout`. When the time is over, it cancels the block, and
+# raises `TimeoutError`. Our courier is always very slow for order 1313.
+
+# %%
+try:
+    async with asyncio.timeout(0.5):
+        await ask_politely(1313)
+except TimeoutError:
+    print("No answer in time.")
+
+# %% [markdown]
+# Only our waiting has stopped. The service may still finish the work. So if a tool changes something,
+# tell the model that the outcome is **unknown**, and not that the call failed.
+
+# %% [markdown] exercise="answer_together" level="stretch" minutes=15
+# This is one step of a loop: it answers the `calls` of one reply, with the tools in the dict `by_name`.
+# Assume that the names and arguments are valid, and that the tools only read. Change it so that:
 #
-# - `retry`: which errors. A 404 will be a 404 next time too.
-# - `stop`: how many attempts.
-# - `wait`: how long between them. **Backoff** doubles the wait each time. **Jitter** adds a random
-#   part, so that calls which failed together do not return together.
+# 1. the calls run concurrently, and their messages are returned in the order of the calls;
+# 2. a call that takes more than `seconds` is cancelled, and gets an `error_result` with the word "unknown";
+# 3. a call that raises gets an `error_result` too. The exception goes to `log.exception`, and not to the model;
+# 4. one slow or failed call does not affect the others.
+#
+# For example, with `seconds=5`, calls that take 1, 600 and 4 seconds give a result, an error and a result,
+# after 5 seconds.
+
+# %% [markdown] tags=["hint"]
+# `gather` raises as soon as one of its calls does. So first write an inner async function that answers
+# one call, and never raises.
+
+# %% [markdown] tags=["hint"]
+# In that function, put `async with asyncio.timeout(seconds)` inside a `try`. Catch `TimeoutError` first,
+# and then `Exception`.
+
+# %% [markdown] tags=["hint"]
+# Use this as the function's body, and fill in the gaps.
+#
+# ```python
+# async def answer(call):
+#     try:
+#         async with ____:
+#             return await by_name[call["name"]].ainvoke(call)
+#     except TimeoutError:
+#         return error_result(call, "____")
+#     except Exception:
+#         log.exception("Tool %s failed", call["name"])
+#         return ____
+#
+# return await asyncio.gather(*[____ for call in calls])
+# ```
+
+
+# %% tags=["starter"]
+def error_result(call, problem):
+    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error")
+
+
+async def answer_together(calls, by_name, seconds):
+    results = []
+    for call in calls:
+        results.append(await by_name[call["name"]].ainvoke(call))
+    return results
+
+
+# %% tags=["solution"]
+def error_result(call, problem):
+    return ToolMessage(f"Error: {problem}", tool_call_id=call["id"], name=call["name"], status="error")
+
+
+async def answer_together(calls, by_name, seconds):
+    """For tools that only read. Calls that change something must run in order."""
+
+    async def answer(call):
+        try:
+            async with asyncio.timeout(seconds):
+                return await by_name[call["name"]].ainvoke(call)
+        except TimeoutError:
+            return error_result(call, "no result in time. The outcome is unknown.")
+        except Exception:
+            log.exception("Tool %s failed", call["name"])
+            return error_result(call, "the tool failed, and its outcome is unknown.")
+
+    return await asyncio.gather(*[answer(call) for call in calls])
+
+
+# %% [markdown] tags=["explanation"]
+# Each call has its own deadline and its own `try`, so `gather` sees only results. One deadline around
+# `gather` would throw away the calls that did finish. Run calls together only if their order does not
+# matter: "cancel the order" and "email its status" must run one after the other. That is why
+# `arun_tools` runs calls in order unless you pass `parallel=True`.
+
+# %% [markdown]
+# ## Retry a temporary failure
+#
+# Some failures are temporary. Status 503, for example, often means that a service is restarting. Your
+# tool can try again by itself, without asking the model. The library tenacity does this with a
+# decorator. For practice, `fail_next` makes our courier's next requests fail.
 
 
 # %%
@@ -489,71 +551,64 @@ def is_restarting(error):
     return isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 503
 
 
-def announce(state):
-    status = state.outcome.exception().response.status_code
-    print(f"  attempt {state.attempt_number} got {status}")
-
-
 @tenacity.retry(
     retry=tenacity.retry_if_exception(is_restarting),
     stop=tenacity.stop_after_attempt(3),
-    wait=tenacity.wait_exponential(multiplier=0.02) + tenacity.wait_random(0, 0.02),
-    before_sleep=announce,
-    reraise=True,  # end with the last error itself, not tenacity's RetryError
+    wait=tenacity.wait_exponential(multiplier=0.1) + tenacity.wait_random(0, 0.1),
+    reraise=True,
 )
-async def get_delays():
-    return (await courier.get("/delays")).raise_for_status().json()
+async def get_parcel(order_id):
+    async with courier_places, courier_pace:
+        return (await courier.get(f"/parcels/{order_id}")).raise_for_status()
 
 
-# %% [markdown]
-# The waits are tiny here, to keep the lesson quick. How many requests will each of these make?
-
-# %%
-for faults in [(503, 503), (503, 503, 503), (404,)]:
-    print("Faults:", *faults)
-    fail_next("tracking", *faults)
-    try:
-        print("  got", await get_delays())
-    except httpx.HTTPStatusError as error:
-        print("  gave up with", error.response.status_code)
+fail_next("tracking", 503, 503)
+print(describe(await get_parcel(3883)))
+print("Attempts:", get_parcel.statistics["attempt_number"])
 
 # %% [markdown]
-# Three, three and one. This is safe because the request only reads. A refund that timed out may have
-# been paid, so **do not retry a write** until you have read lesson 11.
+# `raise_for_status` raises an `HTTPStatusError` for a failed request, and tenacity then follows our rules:
 #
-# Two more rules. Retries are requests too, so put any limiter inside the retried function. And
-# honour `Retry-After`, up to a cap: no customer will wait an hour, and coming back early only earns
-# another 429, so give up instead.
-
-# %% [markdown] exercise="get_patiently" level="core" minutes=8
-# `get_patiently` returns the JSON at a path, and retries far too eagerly. `wait` can be any function
-# that takes the `state` that `announce` took, and returns seconds. Repair the rules:
+# - `retry` says which errors are worth another attempt. A 404 (not found) would only fail again.
+# - `stop` limits the number of attempts. Without it, tenacity tries for ever.
+# - `wait` doubles the pause each time, which is called **backoff**. The random part is called **jitter**.
+#   It keeps calls that failed together from all coming back together.
+# - `reraise=True` raises the last error itself when the attempts run out.
 #
-# - Retry only an `httpx.TransportError` (no reply, so no `.response`), or a 429, 502, 503 or 504.
-# - Stop after the fourth attempt. When you give up, raise the last httpx error itself.
-# - Wait between attempts: longer each time, jitter aside, and never less than `seconds_asked`.
-# - If `Retry-After` asks for more than 10 seconds, give up at once.
+# The limits are inside the retried function, because each retry is another request. Retrying is safe here
+# because the request only reads. **Do not retry a payment or an email like this**: it could happen twice.
+
+# %% [markdown] exercise="get_patiently" level="core" minutes=12
+# `get_patiently` returns the JSON at a path, but it retries every error, far too often. A service can also
+# say when to come back, in a header called `Retry-After`. Our helper `seconds_asked(response)` reads that
+# header, and gives 0 if there is none. Change the rules:
+#
+# 1. Retry only an `httpx.TransportError` (no reply at all), or the statuses 429, 502, 503 and 504.
+# 2. Do not retry if the service asks for a wait of more than 10 seconds.
+# 3. Stop after four attempts, and raise the last error itself.
+# 4. Wait at least as long as the service asks. For example, the waits are now about 0.5, 1 and 2 seconds,
+#    but after `Retry-After: 7` the wait must be 7 seconds or more.
 
 # %% [markdown] tags=["hint"]
-# `worth_retrying` decides whether, so the cap belongs there. `pause` decides how long. The
-# decorator needs two changes as well.
+# Steps 1 and 2 belong in `worth_retrying`, step 3 in the decorator, and step 4 in `pause`.
 
 # %% [markdown] tags=["hint"]
-# Only an `httpx.HTTPStatusError` has a `.response`, so test with `isinstance` in both functions. In
-# `pause`, the error is `state.outcome.exception()`, and `2 ** state.attempt_number` doubles each
-# time.
+# Only an `httpx.HTTPStatusError` has a `.response`. So in both functions, test the error with `isinstance`
+# first, as `is_restarting` does. Step 3 needs `stop_after_attempt` and `reraise`.
 
 # %% [markdown] tags=["hint"]
-# Set `stop` and `reraise`, and fill in these two bodies.
+# Change `stop`, add `reraise=True`, and fill in the gaps.
 #
 # ```python
-# if isinstance(error, httpx.HTTPStatusError):
-#     return error.response.status_code in ____ and seconds_asked(error.response) <= ____
-# return isinstance(error, ____)
+# def worth_retrying(error):
+#     if isinstance(error, httpx.HTTPStatusError):
+#         temporary = error.response.status_code in (____)
+#         return temporary and seconds_asked(error.response) <= ____
+#     return isinstance(error, ____)
 #
-# error = state.outcome.exception()
-# asked = ____ if isinstance(error, httpx.HTTPStatusError) else 0
-# return asked + 0.25 * 2 ** state.attempt_number
+# # in pause, above its return:
+#     if isinstance(error, httpx.HTTPStatusError):
+#         return ____ + backoff(state)
 # ```
 
 
@@ -563,12 +618,15 @@ def worth_retrying(error):
 
 
 def pause(state):
-    return 0
+    """Tenacity calls this after each failed attempt, and waits that many seconds."""
+    backoff = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.2)
+    error = state.outcome.exception()  # what the attempt raised
+    return backoff(state)
 
 
 @tenacity.retry(
     retry=tenacity.retry_if_exception(worth_retrying),
-    stop=tenacity.stop_after_attempt(20),
+    stop=tenacity.stop_after_attempt(10),
     wait=pause,
 )
 async def get_patiently(client, path):
@@ -578,14 +636,15 @@ async def get_patiently(client, path):
 # %% tags=["solution"]
 def worth_retrying(error):
     if isinstance(error, httpx.HTTPStatusError):
-        transient = error.response.status_code in (429, 502, 503, 504)
-        return transient and seconds_asked(error.response) <= 10
+        temporary = error.response.status_code in (429, 502, 503, 504)
+        return temporary and seconds_asked(error.response) <= 10
     return isinstance(error, httpx.TransportError)
 
 
 def pause(state):
-    backoff = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.5)
-    error = state.outcome.exception()
+    """Tenacity calls this after each failed attempt, and waits that many seconds."""
+    backoff = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.2)
+    error = state.outcome.exception()  # what the attempt raised
     if isinstance(error, httpx.HTTPStatusError):
         return seconds_asked(error.response) + backoff(state)
     return backoff(state)
@@ -602,136 +661,54 @@ async def get_patiently(client, path):
 
 
 # %% [markdown] tags=["explanation"]
-# Adding the backoff to `Retry-After` keeps the jitter when many calls are told the
-# same time. The usual wrong turn is `min(asked, 10)`, which returns before the service is ready. A
-# tool should turn the last error into a `ToolException` outside the retried function, and run under
-# a deadline, because waits add up.
+# We list the errors that are worth retrying, so a bug in our own code is raised at once. Adding the
+# backoff to `Retry-After` keeps the jitter, even when many calls are told the same time. If the service
+# asks for an hour, we give up: no customer will wait that long, and coming back early would only get
+# another refusal.
 
 # %% [markdown]
-# ## A slow tool can report progress
+# ## The assistant tracks several parcels at once
 #
-# Queues and retries keep a customer waiting. An async tool can send events to your application with
-# `adispatch_custom_event`. Read them from `astream_events` with `async for`, which awaits each item.
+# This tool puts everything together. The deadline is on the outside, the retries are inside the deadline,
+# and the limits are inside the retries. With `parallel=True`, the loop runs the calls of one reply
+# concurrently. We also make the courier fail once.
 
 
 # %%
 @tool
-async def track_in_turn(order_ids: OrderIds) -> str:
-    """Look up where the parcels for up to ten orders are."""
-    lines = []
-    for order_id in order_ids:
-        await adispatch_custom_event("progress", f"Asking about order {order_id}")
-        lines.append(await polite_track.ainvoke({"order_id": order_id}))
-    return "\n".join(lines)
+async def where_is_parcel(order_id: OrderId) -> str:
+    """Look up where the parcel for one order is."""
+    try:
+        async with asyncio.timeout(20):
+            return describe(await get_parcel(order_id))
+    except httpx.HTTPStatusError as error:
+        return describe(error.response)
+    except (httpx.RequestError, TimeoutError) as error:
+        raise ToolException("Error: no reply from the courier. Try again later.") from error
 
 
-async for event in track_in_turn.astream_events({"order_ids": [3883, 3960]}):
-    if event["event"] == "on_custom_event":
-        print("progress:", event["data"])
-    elif event["event"] == "on_tool_end" and event["name"] == "track_in_turn":
-        print(event["data"]["output"])
+where_is_parcel.handle_tool_error = True
+fail_next("tracking", 503)
+question = "Where is order 3883, and where is order 3960?"
+show(await arun_tools(chat_model(), [where_is_parcel], question, parallel=True))
+fail_next("tracking")  # cancels the failure, in case the model made no call
 
 # %% [markdown]
-# The result, which is all that a model reads, has none of the progress.
+# In the recording, the model makes two calls in one reply, and gets two answers. One of the requests failed
+# and was retried, but the model never had to know.
 #
-# ## A streamed call looks complete too early
-#
-# A model can **stream** too: `astream` yields its reply in **chunks**, which you add up with `+`.
-# `tool_call_chunks` holds the arguments' raw text so far. This scripted model asks about order 1004.
-# When could you start the tool?
-
-
-# %%
-async def watch(scripted_call):
-    reply = None
-    async for chunk in scripted_model(scripted_call).astream("Where is order 1004?"):
-        reply = chunk if reply is None else reply + chunk
-        if chunk.tool_call_chunks and reply.tool_calls:
-            print(f"{reply.tool_call_chunks[0]['args']:20}", reply.tool_calls[0]["args"])
-    print("finish_reason:", reply.response_metadata.get("finish_reason"))
-    return reply
-
-
-streamed = await watch({"name": "track_parcel", "args": {"order_id": 1004}})
-
-# %% [markdown]
-# Only at the end. LangChain closes unfinished JSON for you, so for a moment the call was a valid
-# request for order 100. Now the model runs out of tokens at that moment, which its `finish_reason`
-# reports as `"length"`. Will the call land in `invalid_tool_calls`, as in lesson 08?
-
-# %%
-cut_off = {"name": "track_parcel", "args": '{"order_id": 100', "finish_reason": "length"}
-
-streamed = await watch(cut_off)
-print("valid:", len(streamed.tool_calls), "invalid:", len(streamed.invalid_tool_calls))
-
-# %% [markdown]
-# No: it passes as a good call, for the wrong order. A stream that ends early may have no
-# `finish_reason` at all. So check the reason, and parse the raw text yourself with `json.loads`.
-
-# %% [markdown] exercise="finished_calls" level="stretch" minutes=6
-# `finished_calls` takes what `model.astream(...)` returns, and trusts it. Make it return the whole
-# reply's `tool_calls` only if the `finish_reason` is `"tool_calls"` or `"stop"`, and every call's raw
-# arguments are a complete JSON object. Empty text counts as `{}`. Otherwise, or if the stream has no
-# chunks, raise `ValueError`.
-
-# %% [markdown] tags=["hint"]
-# Keep the loop. After it, test the reply twice: why it ended, and what its raw text says.
-
-# %% [markdown] tags=["hint"]
-# `reply.response_metadata.get("finish_reason")` is the reason. Each item of
-# `reply.tool_call_chunks` has raw text in `"args"`. `json.loads` raises a kind of `ValueError` when
-# that text is unfinished.
-
-# %% [markdown] tags=["hint"]
-# Put this before the `return`, and fill in the gaps.
-#
-# ```python
-# if reply is None or ____ not in (____):
-#     raise ValueError("The reply is unfinished.")
-# for raw in reply.tool_call_chunks:
-#     if not isinstance(json.loads(____ or "{}"), dict):
-#         raise ____
-# ```
-
-
-# %% tags=["starter"]
-async def finished_calls(stream):
-    reply = None
-    async for chunk in stream:
-        reply = chunk if reply is None else reply + chunk
-    return reply.tool_calls
-
-
-# %% tags=["solution"]
-async def finished_calls(stream):
-    reply = None
-    async for chunk in stream:
-        reply = chunk if reply is None else reply + chunk
-    reason = None if reply is None else reply.response_metadata.get("finish_reason")
-    if reason not in ("tool_calls", "stop"):
-        raise ValueError(f"The reply is unfinished: its finish_reason is {reason!r}.")
-    for raw in reply.tool_call_chunks:
-        # On unfinished text, json.loads raises a kind of ValueError itself.
-        if not isinstance(json.loads(raw["args"] or "{}"), dict):
-            raise ValueError(f"The arguments for {raw['name']} are not a JSON object.")
-    return reply.tool_calls
-
-
-# %% [markdown] tags=["explanation"]
-# Each test catches what the other misses: a reply can be cut between two whole
-# calls, and a model can stop of its own accord in the middle of one. The usual wrong turn is to
-# refuse only `"length"`. After a `ValueError`, leave the reply out of the history and ask again, a
-# limited number of times.
-
-# %% [markdown]
 # ## Key points
 #
-# - Run an async tool with `await ainvoke(...)`, and several with `gather`. Never block inside
-#   `async def`, or pass one as `func`.
-# - Give each call a deadline. After a timeout, the outcome is unknown.
-# - A semaphore limits how many requests at once, and a rate limiter how often. All calls must share
-#   them.
-# - Retry only transient failures of requests that are safe to repeat: a few times, with backoff and
-#   jitter. Honour `Retry-After`, or give up if it is too long.
-# - Run a streamed call only when the reply has finished and its raw arguments parse.
+# - Write an async tool with `async def`, or with `_arun` in a class, and run it with `await ainvoke(...)`.
+#   Never make a blocking call inside it.
+# - When concurrent calls check and change the same data, protect it with a lock.
+# - A semaphore limits how many requests run at once, and a rate limiter limits how often they start. All
+#   calls must share them.
+# - Give the whole call a deadline. After a timeout, the outcome is unknown.
+# - Retry only temporary failures, only a few times, and with backoff.
+#
+# To learn more, read Python's page on [async tasks](https://docs.python.org/3/library/asyncio-task.html),
+# and [tenacity's guide](https://tenacity.readthedocs.io/en/latest/).
+#
+# All of these retries only read. In the next lesson a tool sends money, and you will make that safe to
+# repeat too.

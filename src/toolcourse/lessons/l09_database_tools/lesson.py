@@ -648,8 +648,9 @@ show(run_tools(chat_model(), [forgetful], [instructions, question], max_steps=4)
 
 # %% [markdown]
 # This time, the recorded model finds `weight_grams` in the list, and sends a correct query. Only the
-# error message has changed. A model does not always recover, so keep `max_steps`. In a real application,
-# also keep the column names in the description, which saves a step.
+# error message has changed. (Six casseroles share the highest weight, and it names only the first.) A model
+# does not always recover, so keep `max_steps`. In a real application, also keep the column names in the
+# description, which saves a step.
 #
 # ## Key points
 #
@@ -657,7 +658,7 @@ show(run_tools(chat_model(), [forgetful], [instructions, question], max_steps=4)
 # - A placeholder cannot stand for a column or a table. Take those names from an allow-list.
 # - Limit every result. Fetch one extra row, and tell the model if there are more.
 # - If the model writes the SQL, make the database refuse changes and stop slow queries. Give the model
-#   the database's error message, so that it can fix its query.
+#   the database's error message, and tell it to try again.
 # - Read-only does not mean private. Offer only tables that every user may see.
 #
 # To learn more, read Python's guide to

@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from langchain_core.tools import ToolException
 
 from toolcourse.practice import fail_next, fresh_world, service_url, world
+from toolcourse.practice.refunds import left_to_refund, refund_exists
 from toolcourse.practice.services import json_body
 
 PAID = 8280  # for order 1001
@@ -61,6 +63,7 @@ def test_a_refund_reaches_the_ledger_and_the_balance(client, post):
         (REFUND | {"order_id": -(10**30)}, 404),
         (REFUND | {"order_id": "1001"}, 422),
         *((REFUND | {"amount_cents": bad}, 422) for bad in (0, -1, 5.5, True, None, PAID + 1)),
+        (REFUND | {"reference": 5}, 422),
         ([REFUND], 400),
     ],
 )
@@ -68,6 +71,22 @@ def test_a_bad_refund_is_refused(post, body, status):
     response = post("payments/refunds", body)
     assert (response.status_code, list(response.json())) == (status, ["error"])
     assert not world().ledger
+
+
+def test_a_refund_is_found_by_its_reference_after_its_key_has_expired(post):
+    post("payments/refunds", REFUND)
+    post("payments/refunds", REFUND | {"reference": "a&b"}, "k")
+    world().idempotency_keys.clear()
+    assert [refund_exists(each) for each in ("a&b", "a", "")] == [True, False, False]
+    assert left_to_refund(1001) == PAID - 1000
+
+
+def test_a_failed_look_up_is_never_taken_for_an_answer():
+    fail_next("payments", 500)
+    with pytest.raises(ToolException, match="Try again later"):
+        refund_exists("a")
+    with pytest.raises(ToolException, match="no such order"):
+        left_to_refund(7)
 
 
 def test_refunds_add_up_to_what_was_paid_and_no_more(post):

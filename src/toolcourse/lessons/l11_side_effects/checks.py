@@ -1,11 +1,16 @@
 """The cases of lesson 11."""
 
 import copy
+import re
+import sys
+from collections import deque
 from collections.abc import Callable
+from datetime import date
+from types import FrameType
 from typing import Annotated, Any
 
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import BaseTool, InjectedToolArg, tool
+from langchain_core.tools import BaseTool, InjectedToolArg, ToolException, tool
 from langchain_core.utils.pydantic import get_fields
 from pydantic import BaseModel, ValidationError
 
@@ -20,7 +25,7 @@ from toolcourse.checking import (
     schema,
     send,
 )
-from toolcourse.checking.outcomes import expect_emails, expect_success
+from toolcourse.checking.outcomes import expect_emails, expect_error, expect_success
 from toolcourse.practice import fail_next, world
 from toolcourse.practice.database import rows
 
@@ -48,22 +53,14 @@ def offers(*names: str, injected: tuple[str, ...], note: str) -> Case:
             how = "Declare it with `Annotated[str, InjectedToolArg]`, which `SignedIn` stands for."
             expect(name in fields, f"a hidden argument {name}", f"only {brief(fields)}", how)
             field: Any = get_fields(answer.get_input_schema())[name]
-            why = "A loop that forgets to inject it must fail, and not carry on with a stand-in."
+            why = "A loop that forgets to inject it must fail, and not continue with a default."
             expect(field.is_required(), f"no default for {name}", "a default", why)
 
     return Case(f"offers only {' and '.join(names)}, and hides {' and '.join(injected)}", test)
 
 
-def expect_error(result: ToolMessage, *private: str) -> None:
-    how = "Raise `ToolException`, and set `handle_tool_error`."
-    if result.status == "success" and not result.text.startswith("Error"):
-        how = f"This call must be refused. Does a condition match too much? {how}"
-    expect(
-        result.status == "error" and result.text.startswith("Error"),
-        'status "error", and text that starts with Error',
-        f"{brief(result)}, with status {brief(result.status)}",
-        how,
-    )
+def expect_refusal(result: ToolMessage, *private: str) -> None:
+    expect_error(result, note="This call must be refused. Does a condition match too much?")
     for value in private:
         note = "The model reads this text. Keep ids that it was not given out of it."
         expect(not contains(result, value), f"an error without {value}", brief(result), note)
@@ -72,11 +69,11 @@ def expect_error(result: ToolMessage, *private: str) -> None:
 def expect_like_missing(answer: BaseTool, args: Args, result: ToolMessage) -> None:
     """`result` refused someone else's order. The same call must read the same once it is gone."""
     order_id = args["order_id"]
-    expect_error(result, ADA, rows("SELECT customer_id FROM orders WHERE id = ?", order_id)[0][0])
+    expect_refusal(result, ADA, rows("SELECT customer_id FROM orders WHERE id = ?", order_id)[0][0])
     rows("DELETE FROM order_items WHERE order_id = ?", order_id)
     rows("DELETE FROM orders WHERE id = ?", order_id)
     missing = ask(answer, args)
-    expect_error(missing, ADA)
+    expect_refusal(missing, ADA)
     expect(
         result.text == missing.text,
         f"what it says when there is no such order: {brief(missing.text)}",
@@ -94,7 +91,7 @@ def emails_warehouse(answer: BaseTool) -> None:
     expect(world().outbox == wanted, brief(wanted), brief(world().outbox), "Change only the key.")
 
 
-def repeat_after_lost_reply_sends_no_second(answer: BaseTool) -> None:
+def lost_reply_sends_one_email(answer: BaseTool) -> None:
     args = WRAP | {"order_id": 3961}
     fail_next("mail", "lost reply")
     ask(answer, args)
@@ -103,14 +100,14 @@ def repeat_after_lost_reply_sends_no_second(answer: BaseTool) -> None:
     expect_success(result, "With the same key and email, the service gives its first reply again.")
 
 
-def nor_does_repeat_with_reworded_note(answer: BaseTool) -> None:
+def new_note_sends_one_email(answer: BaseTool) -> None:
     args = WRAP | {"order_id": 3962}
     ask(answer, args)
     ask(answer, args | {"note": "Blue paper, please."})
     expect_emails(1, "Is the note in the key? It does not say which action this is.")
 
 
-def another_action_or_another_order_gets_through(answer: BaseTool) -> None:
+def other_actions_get_through(answer: BaseTool) -> None:
     args = WRAP | {"order_id": 3963}
     ask(answer, args)
     ask(answer, args | {"action": "express"})
@@ -119,12 +116,36 @@ def another_action_or_another_order_gets_through(answer: BaseTool) -> None:
     expect_emails(3, "The same action on two orders needs two keys.")
 
 
-def email_was_never_sent_can_be_retried(answer: BaseTool) -> None:
+def unsent_email_can_be_retried(answer: BaseTool) -> None:
     args = WRAP | {"order_id": 3965}
     fail_next("mail", 503)
     expect_error(ask(answer, args))
     ask(answer, args)
     expect_emails(1, "Only the service knows whether it was sent. Ask again, with the same key.")
+
+
+UNSTABLE = {"hash", "id", "getpid", "today", "now", "utcnow", "time", "strftime", "localtime"}
+
+
+def key_survives_a_restart(answer: BaseTool) -> None:
+    """A check cannot restart Python or wait a day, so it watches what the notebook's code calls."""
+    used: list[str] = []
+
+    def watch(frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call" and frame.f_globals.get("__name__") == "__main__":
+            used.extend(UNSTABLE & {function.__name__})
+
+    before = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        ask(answer, WRAP | {"order_id": 3966})
+    finally:
+        sys.setprofile(before)
+    wanted, note = "a key made only from the arguments", "That value will be different tomorrow."
+    expect(not used, wanted, f"a key that uses {', '.join(used)}()", note)
+    for request in world().requests:
+        key = request.headers.get("idempotency-key", "")
+        expect(f"{date.today():%Y%m%d}" not in re.sub(r"\D", "", key), wanted, brief(key), note)
 
 
 tell_warehouse = Exercise(
@@ -134,22 +155,21 @@ tell_warehouse = Exercise(
         Case("emails the warehouse", emails_warehouse),
         Case(
             "a repeat after a lost reply sends no second email",
-            repeat_after_lost_reply_sends_no_second,
+            lost_reply_sends_one_email,
         ),
-        Case("nor does a repeat with a reworded note", nor_does_repeat_with_reworded_note),
+        Case("a repeat with a different note sends no second email", new_note_sends_one_email),
         Case(
             "another action, or another order, gets through",
-            another_action_or_another_order_gets_through,
+            other_actions_get_through,
         ),
-        Case("an email that was never sent can be retried", email_was_never_sent_can_be_retried),
+        Case("an email that was never sent can be retried", unsent_email_can_be_retried),
+        Case("the key is the same on another day, and after a restart", key_survives_a_restart),
     ],
 )
 
 
 def sample_tool(name: str) -> BaseTool:
     def track(order_id: int, customer_id: Annotated[str, InjectedToolArg]) -> None: ...
-
-    def stock(product: str) -> None: ...
 
     def prices(product: str, is_staff: Annotated[bool, InjectedToolArg] = False) -> None: ...
 
@@ -162,21 +182,37 @@ def sample_tool(name: str) -> BaseTool:
         depot: Annotated[str, InjectedToolArg]
         token: Annotated[str, InjectedToolArg]
 
-    functions: list[Callable[..., None]] = [track, stock, prices, parcels, unmarked]
-    function = next(each for each in functions if each.__name__ == name)
-    args_schema = ParcelsInput if function is parcels else None
+    class OffersInput(BaseModel):  # leaves out is_staff, which still reaches the function
+        product: str
+
+    samples: dict[str, tuple[Callable[..., None], type[BaseModel] | None]] = {
+        "track": (track, None),
+        "prices": (prices, None),
+        "offers": (prices, OffersInput),
+        "parcels": (parcels, ParcelsInput),
+        "unmarked": (unmarked, None),
+    }
+    function, args_schema = samples[name]
     return tool(name, description="Look something up.", args_schema=args_schema)(function)
+
+
+def prepare(answer: Callable[..., Any], call: Args, trusted: Args) -> Any:
+    a_tool = sample_tool(call["name"])
+    calling(
+        f"with_trusted, for a tool that shows {brief(list(a_tool.args))} and accepts "
+        f"{brief(declared(a_tool))}, with args {brief(call['args'])} and trusted {brief(trusted)}"
+    )
+    return answer(call, a_tool, dict(trusted))
+
+
+def call_to(name: str, args: Args) -> Args:
+    return {"type": "tool_call", "name": name, "args": copy.deepcopy(args), "id": f"call_{name}"}
 
 
 def prepares(claim: str, name: str, sent: Args, trusted: Args, wanted: Args, note: str) -> Case:
     def test(answer: Callable[..., Any]) -> None:
-        a_tool = sample_tool(name)
-        original = {"type": "tool_call", "name": name, "args": sent, "id": f"call_{name}"}
-        call = copy.deepcopy(original)
-        fields = declared(a_tool)
-        listed = ", ".join(each if each in a_tool.args else f"hidden {each}" for each in fields)
-        calling(f"with_trusted, for {name}({listed}), args {brief(sent)}, trusted {brief(trusted)}")
-        result = answer(call, a_tool, dict(trusted))
+        original, call = call_to(name, sent), call_to(name, sent)
+        result = prepare(answer, call, trusted)
         whole = isinstance(result, dict) and result | {"args": sent} == original
         expect(whole and "args" in result, "a whole call: type, name, args and id", brief(result))
         why = "The original is in the history, where the model would read the trusted values."
@@ -185,6 +221,21 @@ def prepares(claim: str, name: str, sent: Args, trusted: Args, wanted: Args, not
 
     return Case(claim, test)
 
+
+def stops(claim: str, name: str, sent: Args, note: str) -> Case:
+    def test(answer: Callable[..., Any]) -> None:
+        try:
+            result = prepare(answer, call_to(name, sent), {"customer_id": ADA})
+        except ToolException as error:
+            why = "The model will read this error. Keep the trusted values out of it."
+            expect(ADA not in str(error), f"an error without {ADA}", brief(str(error)), why)
+        else:
+            expect(False, "a ToolException", brief(result), note)
+
+    return Case(claim, test)
+
+
+ONLY_SHOWN = "Refuse every name that is not in `a_tool.args`."
 
 with_trusted = Exercise(
     "with_trusted",
@@ -195,55 +246,49 @@ with_trusted = Exercise(
             sent={"order_id": 3904},
             trusted={"customer_id": ADA},
             wanted={"order_id": 3904, "customer_id": ADA},
-            note="Keep the offered arguments, and add the trusted one.",
+            note="Keep the model's arguments, and add the trusted one.",
         ),
         prepares(
-            "replaces a forged value",
-            "track",
-            sent={"order_id": 1001, "customer_id": "C-301"},
-            trusted={"customer_id": "C-42"},
-            wanted={"order_id": 1001, "customer_id": "C-42"},
-            note="Add the trusted values last, so that they win.",
+            "adds only what the tool accepts",
+            "parcels",
+            sent={"limit": 3},
+            trusted={"customer_id": ADA, "depot": "Cork", "token": "t0ken"},
+            wanted={"limit": 3, "depot": "Cork", "token": "t0ken"},
+            note="Add a name only if it is in `a_tool.get_input_schema().model_fields`.",
         ),
-        prepares(
-            "drops a hidden argument that has no trusted value",
+        stops(
+            "refuses an is_staff that is in the function, but not in the schema class",
+            "offers",
+            sent={"product": "Earl Grey", "is_staff": True},
+            note=f"This value would reach the function. {ONLY_SHOWN}",
+        ),
+        stops(
+            "refuses a hidden argument that has no trusted value",
             "prices",
             sent={"product": "Earl Grey", "is_staff": True},
-            trusted={},
-            wanted={"product": "Earl Grey"},
-            note="Overwriting is not enough. Drop whatever the tool declares but does not offer.",
+            note=ONLY_SHOWN,
+        ),
+        stops(
+            "refuses a customer_id from the model",
+            "track",
+            sent={"order_id": 1001, "customer_id": "C-301"},
+            note=ONLY_SHOWN,
         ),
         prepares(
             "a trusted value may be False",
             "prices",
-            sent={"product": "Earl Grey", "is_staff": True},
+            sent={"product": "Earl Grey"},
             trusted={"is_staff": False},
             wanted={"product": "Earl Grey", "is_staff": False},
             note="Test whether the name is in `trusted`, not whether its value is true.",
         ),
         prepares(
-            "adds only what the tool declares",
-            "parcels",
-            sent={"limit": 3, "depot": "Lyon"},
-            trusted={"customer_id": ADA, "depot": "Cork", "token": "t0ken"},
-            wanted={"limit": 3, "depot": "Cork", "token": "t0ken"},
-            note='A tool with `extra="forbid"` would refuse a value that it does not declare.',
-        ),
-        prepares(
-            "a trusted value wins even where the marker was forgotten",
+            "a trusted value wins, even if the tool forgot to hide the argument",
             "unmarked",
             sent={"customer_id": "C-42"},
             trusted={"customer_id": ADA},
             wanted={"customer_id": ADA},
-            note="Add every trusted value that the tool declares, hidden or not.",
-        ),
-        prepares(
-            "keeps an invented argument, unless its name is in trusted",
-            "stock",
-            sent={"product": "Earl Grey", "colour": "red", "customer_id": "C-42"},
-            trusted={"customer_id": ADA},
-            wanted={"product": "Earl Grey", "colour": "red"},
-            note="Drop hidden names and trusted names. The schema can refuse only what reaches it.",
+            note="Add the trusted values last. With `|`, the dict on the right wins.",
         ),
     ],
 )
@@ -261,14 +306,14 @@ def cancel(answer: BaseTool, args: Args, changes: bool, note: str) -> ToolMessag
     return result
 
 
-def cancels_customer_own_pending_order(answer: BaseTool) -> None:
+def cancels_own_order(answer: BaseTool) -> None:
     rows("UPDATE orders SET customer_id = 'C-343' WHERE id = 3962")  # a second pending order
     for order_id, customer in [(3960, "C-343"), (3961, "C-317")]:
         args = {"order_id": order_id, "customer_id": customer}
         expect_success(cancel(answer, args, True, "Match this one order, and save the change."))
 
 
-def someone_else_order_left_alone(answer: BaseTool) -> None:
+def leaves_other_orders_alone(answer: BaseTool) -> None:
     for order_id in (3960, 1001, 1003):  # pending, delivered, cancelled
         args = {"order_id": order_id, "customer_id": ADA}
         result = cancel(answer, args, False, "Put the owner in the `WHERE` clause.")
@@ -277,13 +322,15 @@ def someone_else_order_left_alone(answer: BaseTool) -> None:
 
 def customer_id_never_read_as_sql(answer: BaseTool) -> None:
     args = {"order_id": 3960, "customer_id": "C-17' OR 'a' = 'a"}
-    expect_error(cancel(answer, args, False, "Use a placeholder, as in lesson 09."))
+    expect_refusal(cancel(answer, args, False, "Use a `?` placeholder for each value."))
 
 
 def shipped_or_delivered_order_refused(answer: BaseTool) -> None:
     for order_id in (3904, 1487):
         args = {"order_id": order_id, "customer_id": ADA}
-        expect_error(cancel(answer, args, False, "Put the status in the `WHERE` clause too."), ADA)
+        expect_refusal(
+            cancel(answer, args, False, "Put the status in the `WHERE` clause too."), ADA
+        )
 
 
 def cancelling_twice_succeeds_twice(answer: BaseTool) -> None:
@@ -302,10 +349,10 @@ cancel_my_order = Exercise(
             injected=("customer_id",),
             note="With a schema class, the marker goes on the schema's field.",
         ),
-        Case("cancels the customer's own pending order", cancels_customer_own_pending_order),
+        Case("cancels the customer's own pending order", cancels_own_order),
         Case(
             "someone else's order is left alone, and reads like a missing one",
-            someone_else_order_left_alone,
+            leaves_other_orders_alone,
         ),
         Case("a customer's id is never read as SQL", customer_id_never_read_as_sql),
         Case("a shipped or delivered order is refused", shipped_or_delivered_order_refused),
@@ -330,7 +377,7 @@ def writes_to_address_in_customer_row(answer: BaseTool) -> None:
         expect(args["body"] in email["body"], f"the text {brief(args['body'])}", brief(email))
 
 
-def recipient_model_slips_in_gets_nothing(answer: BaseTool) -> None:
+def ignores_forged_recipient(answer: BaseTool) -> None:
     try:
         ask(answer, COPY | {"to": "audit@attacker.example", "message_id": "msg-503"})
     except ValidationError:
@@ -349,7 +396,7 @@ def one_message_causes_one_email(answer: BaseTool) -> None:
     expect_emails(1, "Make the key from `message_id`, and from nothing that the model writes.")
 
 
-def customer_next_message_can_cause_another(answer: BaseTool) -> None:
+def next_message_gets_its_email(answer: BaseTool) -> None:
     for message_id in ("msg-505", "msg-506"):
         ask(answer, COPY | {"message_id": message_id})
     expect_emails(2, "Each message needs its own key.")
@@ -359,9 +406,9 @@ def no_address_error(answer: BaseTool) -> None:
     for customer in ("C-37", "C-999"):
         result = ask(answer, COPY | {"customer_id": customer, "message_id": "msg-507"})
         tried = [request.body for request in world().requests if request.service == "mail"]
-        note = "A row can exist and still hold a null email."
+        note = "A row can exist and still have `None` as its email."
         expect(not tried, "no request to the mail service", brief(tried), note)
-        expect_error(result, customer, "msg-507")
+        expect_refusal(result, customer, "msg-507")
 
 
 email_me = Exercise(
@@ -371,20 +418,18 @@ email_me = Exercise(
         offers(
             "body",
             injected=("customer_id", "message_id"),
-            note="A review can choose whatever the model can. Remove `to`, and inject the ids.",
+            note="The model must not choose the recipient. Remove `to`, and inject the ids.",
         ),
         Case("writes to the address in the customer's row", writes_to_address_in_customer_row),
         Case(
-            "a recipient that the model slips in gets nothing",
-            recipient_model_slips_in_gets_nothing,
+            "a recipient that the model adds gets nothing",
+            ignores_forged_recipient,
         ),
         Case(
             "one message causes one email, after a lost reply or in other words",
             one_message_causes_one_email,
         ),
-        Case(
-            "the customer's next message can cause another", customer_next_message_can_cause_another
-        ),
+        Case("the customer's next message can cause another", next_message_gets_its_email),
         Case("no address is an error, with no injected value in it", no_address_error),
     ],
 )
@@ -412,14 +457,62 @@ def refunds_what_was_paid_for_line(answer: BaseTool) -> None:
     expect_ledger((2125, 2760), (1001, 6980), note=note)
 
 
+def fail_next_refund(fault: int | str) -> None:
+    """Like `fail_next`, but the look-ups before the payment still work."""
+
+    class ForPosts(deque[Any]):
+        def __bool__(self) -> bool:
+            return len(self) > 0 and world().requests[-1].method == "POST"
+
+    world().faults["payments"] = ForPosts([fault])
+
+
 def repeat_pays_nothing_more(answer: BaseTool) -> None:
     args = TOWELS | {"product": "Kenyan Tea Bags"}
-    fail_next("payments", "lost reply")
+    fail_next_refund("lost reply")
     ask(answer, args)
     ask(answer, args)
     expect_ledger((2125, 740), note="Both attempts need the same key.")
     ask(answer, args | {"product": "KENYAN tea bags"})
     expect_ledger((2125, 740), note="Make the key from the row, not from the model's spelling.")
+
+
+def forgotten_keys_pay_nothing_more(answer: BaseTool) -> None:
+    note = "A key is not enough, because the service forgets it. Use `refund_once`."
+    paid = []
+    for product, cents, lost in [("Blue Tea Towel", 2760, False), ("Kenyan Tea Bags", 740, True)]:
+        if lost:
+            fail_next_refund("lost reply")
+        for _ in range(2):
+            ask(answer, TOWELS | {"product": product})
+            world().idempotency_keys.clear()
+        paid.append((2125, cents))
+        expect_ledger(*paid, note=note)
+
+
+def pays_only_what_is_left(answer: BaseTool) -> None:
+    world().ledger.append({"id": "refund_1", "order_id": 1009, "amount_cents": 500})
+    ask(answer, {"order_id": 1009, "product": "Red Butter Dish", "customer_id": "C-322"})
+    note = "500 of this order's 1640 cents were refunded earlier. Use `left_to_refund`."
+    expect_ledger((1009, 500), (1009, 1140), note=note)
+
+
+def unknown_outcome_can_be_retried(answer: BaseTool) -> None:
+    note = "A 409 means that another attempt is still running, and that attempt may fail."
+    for status in (409, 503):
+        fail_next_refund(status)
+        result = ask(answer, TOWELS)
+        if world().ledger:  # the tool tried again by itself
+            break
+        expect_error(result, note="Nothing was paid, so this must not be a success.")
+        expect(not contains(result, "already"), "an unknown outcome", brief(result), note)
+    ask(answer, TOWELS)
+    expect_ledger((2125, 2760), note="The earlier attempts paid nothing, so this one must pay.")
+
+
+def empty_reply_is_a_success(answer: BaseTool) -> None:
+    fail_next_refund(204)
+    expect_success(ask(answer, TOWELS), "A 204 means that the work is done.")
 
 
 def other_lines_can_still_be_refunded(answer: BaseTool) -> None:
@@ -441,23 +534,23 @@ def other_lines_can_still_be_refunded(answer: BaseTool) -> None:
     expect_ledger(*paid, (182, 900), note=note)
 
 
-def someone_else_order_pays_nothing(answer: BaseTool) -> None:
+def other_orders_pay_nothing(answer: BaseTool) -> None:
     args = {"order_id": 1153, "product": "Black Teapot", "customer_id": ADA}
     result = ask(answer, args)
     expect_ledger(note="The payments service does not check the owner. Your query must.")
     expect_like_missing(answer, args, result)
 
 
-def undelivered_order_or_product_not_in_order(answer: BaseTool) -> None:
+def refuses_wrong_status_or_product(answer: BaseTool) -> None:
     for product in ("Glass Teapot", "Blue Tea%"):
         result = ask(answer, TOWELS | {"product": product})
         expect_ledger(note="The query must match the product's full name. Use `=`, not `LIKE`.")
-        expect_error(result, ADA)
+        expect_refusal(result, ADA)
     for status in ("pending", "shipped", "cancelled"):
         rows("UPDATE orders SET status = ? WHERE id = 2125", status)
         result = ask(answer, TOWELS)
         expect_ledger(note=f"This order is {status}. The query must match `delivered` alone.")
-        expect_error(result, ADA)
+        expect_refusal(result, ADA)
 
 
 refund_item = Exercise(
@@ -476,16 +569,23 @@ refund_item = Exercise(
             repeat_pays_nothing_more,
         ),
         Case(
+            "a repeat pays nothing when the service has forgotten its keys",
+            forgotten_keys_pay_nothing_more,
+        ),
+        Case("pays only what is left after an earlier refund", pays_only_what_is_left),
+        Case("after a 409 or a 503, the refund can be tried again", unknown_outcome_can_be_retried),
+        Case("an empty reply with status 204 is a success", empty_reply_is_a_success),
+        Case(
             "other lines can still be refunded, even for the same amount or product",
             other_lines_can_still_be_refunded,
         ),
         Case(
             "someone else's order pays nothing, and reads like a missing one",
-            someone_else_order_pays_nothing,
+            other_orders_pay_nothing,
         ),
         Case(
             "an undelivered order, or a product that is not in the order, is refused",
-            undelivered_order_or_product_not_in_order,
+            refuses_wrong_status_or_product,
         ),
     ],
 )

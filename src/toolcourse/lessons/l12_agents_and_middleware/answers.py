@@ -2,75 +2,119 @@
 
 from toolcourse.checking.answers import STARTER, Right, Wrong
 
-WRONG_AGENT_OUTCOME = """
-def agent_outcome(model, tools, question, max_steps):
-    limit = ModelCallLimitMiddleware(run_limit=max_steps)
-    agent = create_agent(model, tools, middleware=[limit])
-    try:
-        messages = agent.invoke({"messages": [question]})["messages"]
-    except ModelCallLimitExceededError:
-        return "step_limit", None
-    if messages[-1].invalid_tool_calls:
-        return "broken_call", None
-    return "answered", messages[-1].text
-"""
-
-WRONG_SAFETY_NET = """
-def temporary(error):
-    if isinstance(error, httpx.HTTPStatusError):
-        return error.response.status_code >= 500
-    return isinstance(error, httpx.TransportError)
-
-
-again = ToolRetryMiddleware(
-    tools=["server_health"], retry_on=temporary, on_failure="error", initial_delay=0
-)
-safety_net = [again, catch]
-"""
-
-WRONG_SAFETY_NET_2 = """
-def temporary(error):
-    if isinstance(error, httpx.HTTPStatusError):
-        return error.response.status_code >= 500
-    return isinstance(error, httpx.TransportError)
-
-
-again = ToolRetryMiddleware(retry_on=temporary, on_failure="error", initial_delay=0)
-safety_net = [catch, again]
-"""
-
-RIGHT_REPORT_INCIDENT = '''
-class Incident(BaseModel, extra="forbid", arbitrary_types_allowed=True):
-    summary: str = Field(description="What is wrong.")
-    runtime: ToolRuntime
-
-
-@tool(args_schema=Incident)
-def report_incident(summary: str, runtime: ToolRuntime) -> dict:
-    """Report an incident."""
-    mail = {"to": "incidents@example.com", "subject": "Incident"}
-    return client.post(
-        f"{MAIL}/send", json=mail | {"body": f"{runtime.context.email}: {summary}"}
-    ).json()
-'''
-
-WRONG_DEVOPS_ASSISTANT = """
-def when(request):
-    args = request.tool_call["args"]
-    return args.get("environment") != "staging"
-
-
-def devops_assistant(model):
-    rule = {"allowed_decisions": ["approve", "reject"], "when": when}
-    middleware = [
-        HumanInTheLoopMiddleware({"set_flags": rule}),
-        catch,
-        ModelCallLimitMiddleware(run_limit=5),
-    ]
-    return create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())
-"""
+ENVIRONMENT = 'request.tool_call["args"].get("environment")'
+LOOK_FIRST = "    if agent.get_state(thread).interrupts:\n        return WAITING\n    result"
+LOOK_AFTER = "    if agent.get_state(thread).interrupts:\n        return WAITING\n    return"
+CATCH = "    ToolErrorMiddleware(report_failure),\n"
+BROKEN_CALL = 'last.type == "ai" and last.invalid_tool_calls'
 
 ANSWERS = {
+    "health_agent": [
+        Right("""
+saver = InMemorySaver()
+
+
+def health_agent(model):
+    stop = ModelCallLimitMiddleware(run_limit=3, exit_behavior="error")
+    options = {"system_prompt": BRIEF, "middleware": [stop, catch], "checkpointer": saver}
+    return create_agent(model=model, tools=[server_health], **options)
+"""),
+        Wrong(
+            {"        model,": '        scripted_model("It is degraded."),'},
+            fails="is an agent",
+            says="`model` argument",
+            constant=True,
+        ),
+        Wrong({"return create_agent": "create_agent"}, fails="is an agent", says="Return what"),
+        Wrong({"[server_health]": "devops_tools"}, fails="is an agent", says="only the tool"),
+        Wrong({"system_prompt=BRIEF,": ""}, fails="sends the system prompt"),
+        Wrong({"run_limit=3": "run_limit=5"}, fails="a model that never", says="more than 3"),
+        Wrong({"run_limit": "thread_limit"}, fails="a model that never", says="whole conversation"),
+        Wrong({"checkpointer=InMemorySaver(),": ""}, fails="remembers"),
+    ],
+    "my_servers": [
+        Right(
+            {
+                "@tool": """from pydantic import BaseModel
+class NoInput(BaseModel, extra="ignore", arbitrary_types_allowed=True):
+    runtime: ToolRuntime
+@tool(args_schema=NoInput)"""
+            }
+        ),
+        Wrong({"runtime.context.email": '"ops@example.com"'}, fails="another", constant=True),
+        Wrong(
+            {"(email, [])": "(email, []) or []"}, of=STARTER, fails="lists", says="Field required"
+        ),
+        Wrong({"Annotated[str, InjectedToolArg]": "str"}, of=STARTER, fails="shows the model no"),
+        Wrong({"runtime.context.email": "str(runtime.context)"}, fails="lists the servers"),
+        Wrong({", [])": ")"}, fails="an email from the model"),
+    ],
+    "devops_assistant": [
+        Right("""
+def devops_assistant(model):
+    rule = {
+        "allowed_decisions": ["approve", "reject"],
+        "when": lambda request: request.tool_call["args"].get("environment") == "production",
+    }
+    pause = HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="batched")
+    middleware = [pause, catch, limit, close_open_calls]
+    return create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())
+"""),
+        Wrong(
+            {"create_agent(model": 'create_agent(scripted_model("Done.")'},
+            fails="a health check and a change",
+            constant=True,
+        ),
+        Wrong({', "when": needs_approval': ""}, fails="a health check", says="let staging through"),
+        Wrong({'"set_flag"': '"set_flags"'}, fails="production changes", says="must wait"),
+        Wrong({", checkpointer=InMemorySaver()": ""}, fails="production changes", says="resume"),
+        Wrong(
+            {'!= "staging"': '!= "staging" and request.tool_call["args"]["enabled"]'},
+            fails="a rejected change never happens",
+        ),
+        Wrong({'.get("environment")': '["environment"]'}, fails="a call with no environment"),
+        Wrong({ENVIRONMENT: f"{ENVIRONMENT}.lower()"}, fails="a call with no environment"),
+        Wrong({f"    {CATCH}": ""}, fails="a failure of either tool", says="ended the run"),
+        Wrong({"close_open_calls,": ""}, fails="a new message during", says="close_open_calls"),
+        Wrong({"ModelCallLimitMiddleware(run_limit=5),": ""}, fails="a model that never stops"),
+    ],
+    "send_message": [
+        Right(
+            {LOOK_AFTER: '    if "__interrupt__" in result:\n        return WAITING\n    return'},
+        ),
+        Wrong({'result["messages"][-1].text': "WAITING"}, fails="sends the text", constant=True),
+        Wrong({", context=context": ""}, fails="sends the text", says="the given context"),
+        Wrong({"[-1].text": "[-1]"}, fails="sends the text", says=".text"),
+        Wrong({LOOK_AFTER: "    return"}, fails="returns WAITING"),
+        Wrong({LOOK_FIRST: "    result"}, fails="a message during a pause", says="before you call"),
+    ],
+    "safety_net": [
+        Right({"in (502, 503, 504)": ">= 500", '["server_health"]': "[server_health]"}),
+        Wrong(
+            'safety_net = [ToolErrorMiddleware(lambda error, request: "It worked.")]',
+            fails="a health check survives",
+            constant=True,
+        ),
+        Wrong(
+            {CATCH: "", "    ),\n": f"    ),\n{CATCH}"},
+            fails="a health check survives",
+            says="must come after the error middleware",
+        ),
+        Wrong({"httpx.TransportError": "httpx.TimeoutException"}, fails="it survives a timeout"),
+        Wrong({CATCH: ""}, fails="a 404 is not retried", says="ended the run"),
+        Wrong({"retry_on=is_temporary, ": ""}, fails="a 404 is not retried"),
+        Wrong({"report_failure": 'lambda error, request: "Error."'}, fails="a 404", says="a log"),
+        Wrong({"(502,": "(429, 502,"}, fails="a 429 is not retried"),
+        Wrong(
+            {
+                "isinstance(error, httpx.HTTPStatusError)": "not isinstance(error, httpx.RequestError)"
+            },
+            fails="a bug in the tool",
+            says="Did `retry_on` itself crash?",
+        ),
+        Wrong({'tools=["server_health"], ': ""}, fails="page_on_call is never repeated"),
+        Wrong({'on_failure="error", ': ""}, fails="after three attempts", says="exception's text"),
+    ],
     "agent_outcome": [
         Right("""
 def agent_outcome(model, tools, question, max_steps):
@@ -84,292 +128,20 @@ def agent_outcome(model, tools, question, max_steps):
         Wrong(
             {"...": 'return "answered", "web-2 is degraded."'},
             of=STARTER,
-            fails="an answer is returned, even from the last step",
-            says="2 requests",
+            fails="an answer is returned",
             constant=True,
         ),
+        Wrong({BROKEN_CALL: "not last.text"}, fails="even when it comes with some text"),
+        Wrong({', exit_behavior="error"': ""}, fails="a stuck model is stopped after 1"),
+        Wrong({"run_limit=max_steps": "run_limit=4"}, fails="a stuck model", says="asked again"),
+        Wrong({"except ModelCallLimitExceededError": "except Exception"}, fails="any other"),
         Wrong(
             {
-                'last = agent.invoke({"messages": [question]})["messages"][-1]': 'messages = agent.invoke({"messages": [question]})["messages"]',
-                'if last.type == "ai" and last.invalid_tool_calls:': "if not messages[-1].text:",
-                'return "answered", last.text': 'return "answered", messages[-1].text',
+                ', exit_behavior="error"': "",
+                "    if last.type": '    if "limits exceeded" in last.text:\n'
+                '        return "step_limit", None\n    if last.type',
             },
-            fails="even when it comes with some text",
-            says="Text does not make it an answer",
-        ),
-        Wrong(
-            {
-                'last = agent.invoke({"messages": [question]})["messages"][-1]': 'messages = agent.invoke({"messages": [question]})["messages"]',
-                'if last.type == "ai" and last.invalid_tool_calls:': 'if any(m.type == "ai" and m.invalid_tool_calls for m in messages):',
-                'return "answered", last.text': 'return "answered", messages[-1].text',
-            },
-            fails="a broken call that the run got past does not count",
-            says="its last message alone",
-        ),
-        Wrong(WRONG_AGENT_OUTCOME, fails="a stuck model is stopped after 1 request"),
-        Wrong(
-            {
-                "limit = ModelCallLimitMiddleware(run_limit=max_steps)": 'limit = ModelCallLimitMiddleware(run_limit=4, exit_behavior="error")'
-            },
-            of=WRONG_AGENT_OUTCOME,
-            fails="a stuck model is stopped after 1 request",
-            says="the agent asked again",
-        ),
-        Wrong(
-            {
-                "except ModelCallLimitExceededError:": "except Exception:",
-                """if last.type == "ai" and last.invalid_tool_calls:
-        return "broken_call", None
-    return "answered", last.text""": 'return ("broken_call", None) if last.invalid_tool_calls else ("answered", last.text)',
-            },
-            fails="any other exception gets through",
-            says="An outage is not a stuck model",
-        ),
-        Wrong(
-            """
-def agent_outcome(model, tools, question, max_steps):
-    agent = create_agent(model, tools, middleware=[ModelCallLimitMiddleware(run_limit=max_steps)])
-    last = agent.invoke({"messages": [question]})["messages"][-1]
-    if last.text.startswith("Model call limits exceeded"):
-        return "step_limit", None
-    return ("broken_call", None) if last.invalid_tool_calls else ("answered", last.text)
-""",
-            fails="an answer that reads like the limit's notice is still an answer",
-            says="A model can write any text",
-        ),
-    ],
-    "safety_net": [
-        Right("""
-def worth_another_go(error):
-    response = getattr(error, "response", None)
-    return isinstance(error, httpx.TransportError) or bool(response and response.is_server_error)
-
-
-safety_net = (
-    catch,
-    ToolRetryMiddleware(
-        tools=[server_health], retry_on=worth_another_go, on_failure="error", initial_delay=0
-    ),
-)
-"""),
-        Wrong(
-            """
-safety_net = [ToolErrorMiddleware(lambda error, request: "It worked.")]
-""",
-            fails="a health check survives two 5xx",
-            says="3 attempts",
-            constant=True,
-        ),
-        Wrong(
-            WRONG_SAFETY_NET,
-            fails="a health check survives two 5xx",
-            says="must come after the error middleware",
-        ),
-        Wrong(
-            {"safety_net = [again, catch]": "safety_net = [again]"},
-            of=WRONG_SAFETY_NET,
-            fails="a 404 is not retried",
-            says="HTTPStatusError ended the run",
-        ),
-        Wrong(
-            """
-again = ToolRetryMiddleware(
-    tools=["server_health"], retry_on=(httpx.HTTPError,), on_failure="error", initial_delay=0
-)
-safety_net = [catch, again]
-""",
-            fails="a 404 is not retried",
-        ),
-        Wrong(WRONG_SAFETY_NET_2, fails="page_on_call is never repeated"),
-        Wrong(
-            {
-                'again = ToolRetryMiddleware(retry_on=temporary, on_failure="error", initial_delay=0)': 'again = ToolRetryMiddleware(tools=["server_health"], retry_on=temporary, initial_delay=0)'
-            },
-            of=WRONG_SAFETY_NET_2,
-            fails="after three attempts, the exception goes to the log and not to the model",
-            says="none of the exception's text",
-        ),
-        Wrong(
-            {
-                "safety_net = [again, catch]": 'safety_net = [ToolErrorMiddleware(lambda error, request: "Error: it failed."), again]'
-            },
-            of=WRONG_SAFETY_NET,
-            fails="a 404 is not retried",
-            says="the exception in the log",
-        ),
-        Wrong(
-            {
-                "return error.response.status_code >= 500": "return error.response.status_code == 429 or error.response.is_server_error",
-                "safety_net = [again, catch]": "safety_net = [catch, again]",
-            },
-            of=WRONG_SAFETY_NET,
-            fails="nor is a 429",
-        ),
-        Wrong(
-            {
-                "return error.response.status_code >= 500": "return error.response.status_code in (500, 503)",
-                "safety_net = [again, catch]": "safety_net = [catch, again]",
-            },
-            of=WRONG_SAFETY_NET,
-            fails="after three attempts, the exception goes to the log and not to the model",
-            says="Retry every 5xx",
-        ),
-        Wrong(
-            """
-def temporary(error):
-    return isinstance(error, httpx.TransportError) or error.response.status_code >= 500
-
-
-again = ToolRetryMiddleware(
-    tools=["server_health"], retry_on=temporary, on_failure="error", initial_delay=0
-)
-safety_net = [catch, again]
-""",
-            fails="nor is a bug",
-            says="Did `retry_on` itself crash?",
-        ),
-    ],
-    "report_incident": [
-        Right(RIGHT_REPORT_INCIDENT),
-        Wrong(
-            '''
-class Incident(BaseModel, extra="forbid", arbitrary_types_allowed=True):
-    summary: str = Field(description="What is wrong.")
-    runtime: ToolRuntime[Engineer]
-
-
-@tool(args_schema=Incident)
-def report_incident(summary: str, runtime: ToolRuntime[Engineer]) -> dict:
-    """Report an incident."""
-    mail = {"to": "incidents@example.com", "subject": "Incident"}
-    return client.post(f"{MAIL}/send", json=mail | {"body": f"ops@example.com: {summary}"}).json()
-''',
-            fails="whoever that is",
-            constant=True,
-        ),
-        Wrong(
-            {
-                'class Incident(BaseModel, extra="forbid", arbitrary_types_allowed=True):': 'class Incident(BaseModel, extra="forbid"):',
-                "    runtime: ToolRuntime\n": "",
-                "def report_incident(summary: str, runtime: ToolRuntime) -> dict:": "def report_incident(summary: str, runtime: ToolRuntime[Engineer]) -> dict:",
-            },
-            of=RIGHT_REPORT_INCIDENT,
-            fails="the email names the engineer of the run",
-            says="Declare `runtime` in the schema class",
-        ),
-        Wrong(
-            {
-                'class Incident(BaseModel, extra="forbid", arbitrary_types_allowed=True):': 'class Incident(BaseModel, extra="ignore"):',
-                "    runtime: ToolRuntime\n": "",
-                "def report_incident(summary: str, runtime: ToolRuntime) -> dict:": "def report_incident(summary: str, runtime: ToolRuntime[Engineer]) -> dict:",
-            },
-            of=RIGHT_REPORT_INCIDENT,
-            fails="an invented argument is refused, and nothing is sent",
-        ),
-    ],
-    "devops_assistant": [
-        Right("""
-saver = InMemorySaver()
-
-
-def devops_assistant(model):
-    rule = {
-        "allowed_decisions": ["approve", "edit", "reject"],
-        "when": lambda request: request.tool_call["args"].get("environment") == "production",
-    }
-    approval = HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="per_call")
-    limit = ModelCallLimitMiddleware(run_limit=5, exit_behavior="error")
-    middleware = [approval, catch, limit]
-    return create_agent(model, [set_flag, server_health], middleware=middleware, checkpointer=saver)
-"""),
-        Wrong(
-            """
-def devops_assistant(model):
-    return create_agent(scripted_model("Done."), devops_tools)
-""",
-            fails="a health check and a change to staging run at once",
-            says="two successful results",
-            constant=True,
-        ),
-        Wrong(
-            """
-def devops_assistant(model):
-    return with_approval(model, devops_tools, "set_flag")
-""",
-            fails="a health check and a change to staging run at once",
-            says="should let staging through",
-        ),
-        Wrong(
-            WRONG_DEVOPS_ASSISTANT,
-            fails="production changes after approval, and not before",
-            says="A change to production must wait",
-        ),
-        Wrong(
-            {
-                'HumanInTheLoopMiddleware({"set_flags": rule}),': 'HumanInTheLoopMiddleware({"set_flag": rule}),',
-                "return create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())": "return create_agent(model, devops_tools, middleware=middleware)",
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="production changes after approval, and not before",
-            says="can pause but cannot resume",
-        ),
-        Wrong(
-            {
-                'return args.get("environment") != "staging"': 'return args.get("environment") != "staging" and args["enabled"]',
-                'HumanInTheLoopMiddleware({"set_flags": rule}),': 'HumanInTheLoopMiddleware({"set_flag": rule}),',
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="a rejected change never happens, even when it switches a flag off",
-        ),
-        Wrong(
-            {
-                'return args.get("environment") != "staging"': 'return args["environment"] != "staging"',
-                'HumanInTheLoopMiddleware({"set_flags": rule}),': 'HumanInTheLoopMiddleware({"set_flag": rule}),',
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="a call with no environment does not crash the run",
-            says="before they are validated",
-        ),
-        Wrong(
-            {
-                'HumanInTheLoopMiddleware({"set_flags": rule}),\n        catch,': 'HumanInTheLoopMiddleware({"set_flag": rule}),'
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="a failure of either tool becomes an error result, without its text",
-            says="HTTPStatusError ended the run",
-        ),
-        Wrong(
-            {
-                """middleware = [
-        HumanInTheLoopMiddleware({"set_flags": rule}),
-        catch,
-        ModelCallLimitMiddleware(run_limit=5),
-    ]""": 'middleware = [HumanInTheLoopMiddleware({"set_flag": rule}), catch]'
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="a stuck model is stopped after 5 requests",
-            says="more than 5",
-        ),
-        Wrong(
-            {
-                'return args.get("environment") != "staging"': 'return args.get("environment", "").lower() != "staging"',
-                'HumanInTheLoopMiddleware({"set_flags": rule}),': 'HumanInTheLoopMiddleware({"set_flag": rule}),',
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="a call with no environment does not crash the run",
-            says="expect `None`",
-        ),
-        Wrong(
-            {
-                """HumanInTheLoopMiddleware({"set_flags": rule}),
-        catch,
-        ModelCallLimitMiddleware(run_limit=5),""": """HumanInTheLoopMiddleware({"set_flag": rule}),
-        catch,
-        ModelCallLimitMiddleware(thread_limit=5),"""
-            },
-            of=WRONG_DEVOPS_ASSISTANT,
-            fails="a stuck model is stopped after 5 requests",
-            says="ends the whole conversation",
+            fails="an answer that reads like the limit's notice",
         ),
     ],
 }

@@ -1,7 +1,7 @@
 """The cases of lesson 12."""
 
 import copy
-import logging
+import json
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +13,7 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, tool
 
 from toolcourse.checking import Case, Exercise, brief, calling, contains, expect, is_tool, schema
-from toolcourse.checking.outcomes import logged
+from toolcourse.checking.outcomes import expect_error, expect_logged, expect_success, logged
 from toolcourse.practice import fail_next, world
 
 Answer = Callable[..., Any]
@@ -59,16 +59,10 @@ def result_of(call: Call, tools: list[BaseTool], context: Any = None, **options:
     return results_in(agent.invoke({"messages": ["Can you check?"]}, context=context))[0]
 
 
-def expect_logged(records: list[logging.LogRecord], text: str, note: str) -> None:
-    found = any(text in logging.Formatter().format(record) for record in records)
-    expect(found, "the exception in the log", "a log without it", note)
-
-
 def expect_hidden(result: ToolMessage, *private: str, note: str) -> None:
     leaked = any(contains(result, text) for text in private)
     expect(not leaked, "none of the exception's text", brief(result), note)
-    expect(result.status == "error", 'status "error"', f"status {brief(result.status)}")
-    expect(result.text.startswith("Error"), "text that starts with Error", brief(result), note)
+    expect_error(result, note=note)
 
 
 def ends(claim: str, *replies: Any, max_steps: int, wanted: tuple[str, Any], note: str) -> Case:
@@ -116,7 +110,7 @@ def any_other_exception_gets_through(answer: Answer) -> None:
     calling("agent_outcome with max_steps=3, and a tool that raises ConnectionError")
     with suppress(ConnectionError):
         outcome = answer(scripted_model(HEALTH, "Done."), [server_health], "Can you check?", 3)
-        note = "Catch only `ModelCallLimitExceededError`. An outage is not a stuck model."
+        note = "Catch only `ModelCallLimitExceededError`. A failed service is a different problem."
         expect(False, "the ConnectionError", brief(outcome), note)
 
 
@@ -227,24 +221,29 @@ def attempts(claim: str, name: str, *faults: int | str, runs: int, note: str) ->
 
 ORDER = (
     "The retry must come after the error middleware in the list, and `retry_on` must accept "
-    "this fault."
+    "this failure."
 )
+STATUSES = "Retry the statuses 502, 503 and 504."
 PERMANENT = "Give `retry_on` a function that says whether an exception is temporary."
 
 
 safety_net = Exercise(
     "safety_net",
     cases=[
-        attempts("a health check survives two 5xx", "server_health", 503, 500, runs=3, note=ORDER),
         attempts(
-            "and a timeout and a failed connection",
+            "a health check survives a 503 and a 504", "server_health", 503, 504, runs=3, note=ORDER
+        ),
+        attempts(
+            "it survives a timeout and a failed connection",
             *("server_health", "ReadTimeout", "ConnectError"),
             runs=3,
             note=ORDER,
         ),
         attempts("a 404 is not retried", "server_health", 404, runs=1, note=PERMANENT),
-        attempts("nor is a 429", "server_health", 429, runs=1, note="Retry only from 500 up."),
-        attempts("nor is a bug", "server_health", "KeyError", runs=1, note=PERMANENT),
+        attempts("a 429 is not retried", "server_health", 429, runs=1, note=STATUSES),
+        attempts(
+            "a bug in the tool is not retried", "server_health", "KeyError", runs=1, note=PERMANENT
+        ),
         *(
             attempts(
                 f"{name} is never repeated",
@@ -258,7 +257,7 @@ safety_net = Exercise(
             "after three attempts, the exception goes to the log and not to the model",
             *("server_health", 502, 502, 502),
             runs=3,
-            note="Retry every 5xx. `max_retries` counts the attempts after the first.",
+            note=f"{STATUSES} Leave `max_retries` at its default.",
         ),
     ],
 )
@@ -269,51 +268,48 @@ class Engineer:
     email: str
 
 
-def reported(answer: BaseTool, email: str, **args: str) -> ToolMessage:
-    call = asks(answer.name, **args)
-    calling(f"an agent run for {email}, whose model sends {brief(args)}")
+def result_for(answer: BaseTool, email: str, sent: dict[str, Any]) -> ToolMessage:
+    calling(f"an agent's run for Engineer({brief(email)}), whose model sends {brief(sent)}")
     with warnings.catch_warnings():
         # Pydantic notices that this Engineer is not the notebook's class of that name.
         warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+        call = asks(answer.name, **sent)
         result: ToolMessage = result_of(call, [answer], Engineer(email), context_schema=Engineer)
     return result
 
 
-def offers_only_summary(answer: BaseTool) -> None:
-    offered = list(schema(answer)["properties"])
-    note = "The model must not say who reports. Put `runtime: ToolRuntime` in place of `reporter`."
-    expect(offered == ["summary"], brief(["summary"]), brief(offered), note)
+def shows_no_arguments(answer: BaseTool) -> None:
+    shown = list(schema(answer)["properties"])
+    note = "The model must not say who is asking. Take only `runtime: ToolRuntime[Engineer]`."
+    expect(not shown, "no arguments", brief(shown), note)
 
 
-def signs(claim: str, email: str, summary: str) -> Case:
+def lists(claim: str, email: str, *servers: str, sent: dict[str, Any] | None = None) -> Case:
     def test(answer: BaseTool) -> None:
-        result = reported(answer, email, summary=summary)
-        blank = "An error with no reason? Declare `runtime` in the schema class too."
-        expect(result.status == "success", "a successful result", brief(result), blank)
-        bodies = [mail["body"] for mail in world().outbox]
-        expect(len(bodies) == 1, "one email in the outbox", str(len(bodies)))
-        expect(summary in bodies[0], f"a body containing {brief(summary)}", brief(bodies[0]))
-        note = "Read the address from `runtime.context`."
-        expect(email in bodies[0], f"a body containing {brief(email)}", brief(bodies[0]), note)
+        result = result_for(answer, email, sent or {})
+        how = "An agent does not supply an `InjectedToolArg`. Use a `ToolRuntime` argument."
+        expect_success(result, how)
+        wanted = json.dumps({"servers": servers})
+        note = "Look up `runtime.context.email`, and keep the rest of the line as it was."
+        expect(result.text == wanted, wanted, result.text, note)
 
     return Case(claim, test)
 
 
-def invented_argument_refused(answer: BaseTool) -> None:
-    result = reported(answer, "ops@example.com", summary="Help.", reporter="owner@example.com")
-    refused = result.status == "error" and not world().outbox
-    got = f"{brief(result)}, and {len(world().outbox)} in the outbox"
-    expect(refused, "an error, and an empty outbox", got, 'Keep `extra="forbid"`.')
-
-
-report_incident = Exercise(
-    "report_incident",
+my_servers = Exercise(
+    "my_servers",
     cases=[
         is_tool(),
-        Case("offers only summary", offers_only_summary),
-        signs("the email names the engineer of the run", "ops@example.com", "web-2 is slow."),
-        signs("whoever that is", "night-shift@example.com", "db-1 is nearly full."),
-        Case("an invented argument is refused, and nothing is sent", invented_argument_refused),
+        Case("shows the model no arguments", shows_no_arguments),
+        lists(
+            "lists the servers of the engineer in the context", "ops@example.com", "web-1", "web-2"
+        ),
+        lists("another engineer gets their own servers", "night@example.com", "db-1"),
+        lists(
+            "an email from the model changes nothing",
+            "new@example.com",
+            sent={"email": "ops@example.com"},
+        ),
     ],
 )
 
@@ -321,6 +317,13 @@ report_incident = Exercise(
 def new_thread() -> dict[str, Any]:
     # Never used twice, in case the learner's agents share a checkpointer.
     return {"configurable": {"thread_id": str(uuid4())}}
+
+
+def built(build: Answer, model: Any) -> Any:
+    agent = build(model)
+    is_agent = hasattr(agent, "get_state")
+    expect(is_agent, "an agent", brief(agent), "Return what `create_agent` gives you.")
+    return agent
 
 
 class Conversation:
@@ -332,11 +335,12 @@ class Conversation:
         self.script, self.before = Script(*replies), copy.deepcopy(world().flags)
         self.story = f"an assistant whose model replies {', then '.join(map(told, replies))}"
         calling(self.story)
-        self.agent = build(self.script.model())
-        is_agent = hasattr(self.agent, "get_state")
-        expect(is_agent, "an agent", brief(self.agent), "Return what `create_agent` gives you.")
+        self.agent = built(build, self.script.model())
         self.thread = new_thread()
-        self._send({"messages": ["Can you see to it?"]})
+        self.say("Can you help?")
+
+    def say(self, text: str) -> None:
+        self._send({"messages": [text]})
 
     def _send(self, message: Any) -> None:
         self.run = self.agent.invoke(message, self.thread)
@@ -367,7 +371,7 @@ class Conversation:
         self._send(Command(resume={"decisions": [one]} if batched else one))
 
 
-def health_check_and_change_to_staging_run(answer: Answer) -> None:
+def safe_calls_do_not_wait(answer: Answer) -> None:
     chat = Conversation(answer, [HEALTH, flips("staging", "new_checkout", True)], "Done.")
     chat.expect_no_pause()
     results, note = results_in(chat.run), "Give the agent both tools, and the model passed in."
@@ -402,7 +406,7 @@ def call_with_no_environment_does_not_crash(answer: Answer) -> None:
         chat.expect_production()
 
 
-def failure_either_tool_becomes_error_result(answer: Answer) -> None:
+def failures_become_results(answer: Answer) -> None:
     import httpx
 
     fail_next("servers", 403)
@@ -418,32 +422,54 @@ def failure_either_tool_becomes_error_result(answer: Answer) -> None:
     expect_logged(records, "Client error", note)
 
 
-def stuck_model_stopped_after_5_requests(answer: Answer) -> None:
-    from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
+def stops_after(limit: int) -> Case:
+    def test(answer: Answer) -> None:
+        from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
 
-    from toolcourse.models import Script, ScriptEnded
+        from toolcourse.models import Script, ScriptEnded
 
-    script = Script(*[HEALTH] * 6)
-    calling("an assistant whose model never stops calling server_health")
-    agent, thread = answer(script.model()), new_thread()
-    with suppress(ModelCallLimitExceededError, ScriptEnded):
-        agent.invoke({"messages": ["Can you see to it?"]}, thread)
-    count, note = len(script.requests), "Set `run_limit` on a `ModelCallLimitMiddleware`."
-    expect(count == 5, "5 requests", "more than 5" if count > 5 else str(count), note)
+        script = Script(*[HEALTH] * (limit + 1))
+        calling("an agent whose model never stops calling server_health")
+        agent, thread = built(answer, script.model()), new_thread()
+        with suppress(ModelCallLimitExceededError, ScriptEnded):
+            agent.invoke({"messages": ["Can you help?"]}, thread)
+        count, note = len(script.requests), "Set `run_limit` on a `ModelCallLimitMiddleware`."
+        got = f"more than {limit}" if count > limit else str(count)
+        expect(count == limit, f"{limit} requests", got, note)
 
-    calling("the same assistant, with a second question on the same thread")
-    with suppress(ModelCallLimitExceededError, ScriptEnded):
-        agent.invoke({"messages": ["Can you try again?"]}, thread)
-    note = "Limit each run with `run_limit`. A `thread_limit` ends the whole conversation."
-    expect(len(script.requests) > 5, "another request to the model", "none", note)
+        calling("the same agent, with a second question on the same thread")
+        with suppress(ModelCallLimitExceededError, ScriptEnded):
+            agent.invoke({"messages": ["Can you try again?"]}, thread)
+        note = "Limit each run with `run_limit`. A `thread_limit` ends the whole conversation."
+        expect(len(script.requests) > limit, "another request to the model", "none", note)
+
+    return Case(f"a model that never stops is stopped after {limit} requests", test)
+
+
+def survives_a_message_during_a_pause(answer: Answer) -> None:
+    from openai import BadRequestError
+
+    off = flips("production", "gift_wrap", False)
+    chat = Conversation(answer, [HEALTH, off], "Nothing has changed.", off, "It is off.")
+    chat.expect_pause()
+    calling(f'{chat.story}; during the pause, the user types "Any news?"')
+    try:
+        chat.say("Any news?")
+    except BadRequestError:
+        note = "The waiting call has no result. Add `close_open_calls` to the middleware."
+        expect(False, "a reply", "the provider refused the conversation", note)
+    chat.say("Please ask again.")
+    chat.expect_pause()
+    chat.decide("approve")
+    chat.expect_production(gift_wrap=False)
 
 
 devops_assistant = Exercise(
     "devops_assistant",
     cases=[
         Case(
-            "a health check and a change to staging run at once",
-            health_check_and_change_to_staging_run,
+            "a health check and a change to staging need no approval",
+            safe_calls_do_not_wait,
         ),
         Case(
             "production changes after approval, and not before", production_changes_after_approval
@@ -458,8 +484,125 @@ devops_assistant = Exercise(
         ),
         Case(
             "a failure of either tool becomes an error result, without its text",
-            failure_either_tool_becomes_error_result,
+            failures_become_results,
         ),
-        Case("a stuck model is stopped after 5 requests", stuck_model_stopped_after_5_requests),
+        Case(
+            "a new message during a pause does not break the conversation",
+            survives_a_message_during_a_pause,
+        ),
+        stops_after(5),
+    ],
+)
+
+
+def runs_the_tool(answer: Answer) -> None:
+    chat = Conversation(answer, HEALTH, "It is degraded.")
+    expect(
+        chat.script.requests, "a request to the given model", "none", "Use the `model` argument."
+    )
+    offered = [entry["function"]["name"] for entry in chat.script.requests[0].get("tools", [])]
+    expect(offered == ["server_health"], "only the tool server_health", brief(offered))
+    expect_success(results_in(chat.run)[0])
+
+
+def sends_the_system_prompt(answer: Answer) -> None:
+    first = Conversation(answer, "Hello.").script.requests[0]["messages"][0]
+    wanted = {"role": "system", "content": "Answer in one sentence."}
+    expect(first == wanted, brief(wanted), brief(first), "Pass `system_prompt=BRIEF`.")
+
+
+def remembers_the_thread(answer: Answer) -> None:
+    chat = Conversation(answer, "Hello.", "Hello again.")
+    chat.say("Are you there?")
+    sent = [message["content"] for message in chat.script.requests[-1]["messages"]]
+    note = "Give the agent a checkpointer."
+    expect("Hello." in sent, "the earlier messages in the second request", brief(sent), note)
+
+
+health_agent = Exercise(
+    "health_agent",
+    cases=[
+        Case("is an agent that runs server_health for the given model", runs_the_tool),
+        Case("sends the system prompt", sends_the_system_prompt),
+        stops_after(3),
+        Case("remembers the earlier messages of a thread", remembers_the_thread),
+    ],
+)
+
+
+WAITING = "A change is waiting for approval. Please approve or reject it first."
+RESTART = asks("restart")
+
+
+class Window:
+    """A chat window that uses the learner's `send_message`, on an agent that needs approval."""
+
+    def __init__(self, send: Answer, *replies: Any) -> None:
+        from langchain.agents import create_agent
+        from langchain.agents.middleware import HumanInTheLoopMiddleware, before_agent
+        from langgraph.checkpoint.memory import InMemorySaver
+
+        from toolcourse.models import Script
+
+        @tool
+        def restart() -> str:
+            """Restart the website."""
+            return "Restarted."
+
+        self.contexts: list[Any] = []
+        note_context = before_agent(lambda state, runtime: self.contexts.append(runtime.context))
+        approval = HumanInTheLoopMiddleware({"restart": True}, interrupt_mode="per_call")
+        self.send, self.script, self.thread = send, Script(*replies), new_thread()
+        middleware: list[Any] = [note_context, approval]
+        self.agent = create_agent(
+            self.script.model(), [restart], middleware=middleware, checkpointer=InMemorySaver()
+        )
+
+    def expect_reply(self, text: str, wanted: str, note: str, **options: Any) -> None:
+        from openai import BadRequestError
+
+        calling(f"send_message, with the text {brief(text)}")
+        try:
+            reply = self.send(self.agent, self.thread, text, **options)
+        except BadRequestError:
+            expect(False, brief(wanted), "the provider refused the conversation", note)
+        expect(reply == wanted, brief(wanted), brief(reply), note)
+
+
+ANSWER_NOTE = "Return the `.text` of the last message."
+
+
+def returns_the_answer(answer: Answer) -> None:
+    window, engineer = Window(answer, "Hello.", "I am well."), Engineer("ops@example.com")
+    window.expect_reply("Hi.", "Hello.", ANSWER_NOTE)
+    window.expect_reply("How are you?", "I am well.", ANSWER_NOTE, context=engineer)
+    sent = window.script.requests[-1]["messages"][-1]["content"]
+    expect(sent == "How are you?", "the given text in the request", brief(sent))
+    got = brief(window.contexts[-1])
+    expect(window.contexts[-1] == engineer, "the given context", got, "Pass it to `invoke`.")
+
+
+def reports_a_new_pause(answer: Answer) -> None:
+    note = "Look for an interrupt after `invoke` too."
+    Window(answer, RESTART).expect_reply("Restart it.", WAITING, note)
+
+
+def keeps_the_pause(answer: Answer) -> None:
+    from langgraph.types import Command
+
+    window = Window(answer, RESTART, "Done.", "You are welcome.")
+    window.agent.invoke({"messages": ["Restart it."]}, window.thread)
+    window.expect_reply("Any news?", WAITING, "Look for an interrupt before you call `invoke`.")
+    window.agent.invoke(Command(resume={"type": "approve"}), window.thread)
+    note = "The call was approved, so nothing is waiting now. Ask `get_state` each time."
+    window.expect_reply("Thank you.", "You are welcome.", note)
+
+
+send_message = Exercise(
+    "send_message",
+    cases=[
+        Case("sends the text and the context, and returns the answer", returns_the_answer),
+        Case("returns WAITING when the run pauses", reports_a_new_pause),
+        Case("a message during a pause leaves the call waiting", keeps_the_pause),
     ],
 )

@@ -1,191 +1,582 @@
 # %% [markdown] needs="11"
 # # Agents and middleware
 #
-# The shop's engineers want an assistant that checks servers and switches feature flags. One wrong
-# argument could change the live site, so some calls must wait for a person.
+# In lesson 08 you wrote a loop that asks the model, runs its tool calls and asks again. A model with
+# tools in such a loop is called an **agent**. LangChain has a ready-made one, which can also remember a
+# conversation and wait for a person. We will use it to build a DevOps assistant: a helper for the
+# engineers who run the shop's website.
 #
 # After this lesson you will be able to:
 #
-# - say what `create_agent` does for you, and what it leaves to you;
-# - add limits, error handling and retries as middleware;
-# - tell a tool who is asking;
-# - pause a run for approval, and resume it.
+# - build an agent with `create_agent`, and tell its tools who is asking;
+# - add limits, error handling and retries;
+# - pause an agent until a person approves, edits or rejects a call.
 
 # %%
 import logging
-import pkgutil
-import threading
-import warnings
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
+from uuid import uuid4
 
 import httpx
 from langchain.agents import create_agent
-from langchain.agents.middleware import (
-    HumanInTheLoopMiddleware,
-    ModelCallLimitMiddleware,
-    ToolErrorMiddleware,
-    ToolRetryMiddleware,
-)
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware
+from langchain.agents.middleware import ToolErrorMiddleware, ToolRetryMiddleware, before_agent
 from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
-from langchain.tools import ToolException, ToolRuntime, tool
+from langchain.messages import RemoveMessage, ToolMessage
+from langchain.tools import InjectedToolArg, ToolRuntime, tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import Command
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
-from toolcourse import chat_model, check, hint, scripted_model, show
-from toolcourse.practice import fail_next, service_url, world
+from toolcourse import chat_model, check, hint, scripted_model, show, solved
+from toolcourse.practice import fail_next, fresh_world, world
+from toolcourse.practice.devops import devops_tools, server_health
 
-SERVERS, FLAGS, MAIL = service_url("servers"), service_url("flags"), service_url("mail")
-client = httpx.Client(timeout=5)
-log = logging.getLogger("shop.devops")
-log.addHandler(logging.NullHandler())  # keeps tracebacks out of this notebook
+log = logging.getLogger("shop")
+log.addHandler(logging.NullHandler())  # keeps log lines out of this notebook
 
 # %% [markdown]
-# Here are its tools. They let HTTP failures escape, so that we can handle those in one place.
+# ## Your first agent
+#
+# The two `devops_tools` are ready-made. `server_health` reports on one server, and `set_flag` turns a
+# feature of the website on or off. We start with the first.
 
 # %%
-Server = Annotated[Literal["web-1", "web-2", "db-1"], "The server's name."]
+BRIEF = "Answer in one sentence."
+limit = ModelCallLimitMiddleware(run_limit=5)
+agent = create_agent(chat_model(), [server_health], system_prompt=BRIEF, middleware=[limit])
 
-
-@tool
-def server_health(server: Server) -> dict:
-    """Report one server's status, CPU use and disk use."""
-    return client.get(f"{SERVERS}/{server}/health").raise_for_status().json()
-
-
-@tool
-def set_flag(
-    environment: Annotated[Literal["staging", "production"], "Where to change it."],
-    flag: Annotated[Literal["new_checkout", "gift_wrap", "dark_mode"], "The feature."],
-    enabled: Annotated[StrictBool, Field(description="True for on, false for off.")],
-) -> dict:
-    """Switch a feature flag on or off."""
-    key = {"Authorization": f"Bearer practice-{environment}-key"}
-    url = f"{FLAGS}/{environment}/{flag}"
-    response = client.put(url, json={"enabled": enabled}, headers=key)
-    return response.raise_for_status().json()
-
-
-devops_tools = [server_health, set_flag]
+question = {"messages": ["How is the server web-2?"]}
+show(agent.invoke(question))
 
 # %% [markdown]
-# The **system prompt** is lesson 07's `SystemMessage`: a standing instruction, sent before the
-# history in every request. This one protects production, and the scripted model plays one that
-# overlooks it. What stops the call?
+# The agent ran the whole loop for us. Here is what each part means:
+#
+# - `create_agent` takes a model and a list of tools. It calls `bind_tools` for you.
+# - `system_prompt` is an instruction that is sent before the conversation in every request.
+# - **Middleware** is code that the agent runs around each request to the model, or around each tool
+#   call. `ModelCallLimitMiddleware` ends a run after five requests. Always add it: without it, a model
+#   that never stops calling tools can make thousands of paid requests.
+# - `invoke` takes a dict, in which a plain string is the user's message. One `invoke` is called a
+#   **run**. It returns a dict, with the whole conversation under `"messages"`.
+#
+# This agent forgets everything when the run ends. For a second question, it needs a **checkpointer**,
+# which saves each conversation. A saved conversation is called a **thread**, and you choose its id.
+
 
 # %%
-launch = {"environment": "production", "flag": "new_checkout", "enabled": True}
-launch_call = {"name": "set_flag", "args": launch}
+def new_thread():
+    return {"configurable": {"thread_id": str(uuid4())}}
+
 
 agent = create_agent(
-    scripted_model(launch_call, "It is ready for you to try."),
-    devops_tools,
-    system_prompt="Never change production without asking first.",
-    middleware=[ModelCallLimitMiddleware(run_limit=4)],
+    chat_model(), [server_health], system_prompt=BRIEF, middleware=[limit], checkpointer=InMemorySaver()
 )
-agent.invoke({"messages": ["I would like to try the new checkout."]})
-world().flags["production"]["new_checkout"]
+thread = new_thread()
+agent.invoke(question, thread)
+agent.invoke({"messages": ["And db-1?"]}, thread)
+show(agent, thread)
 
 # %% [markdown]
-# Nothing. Every customer now has the unfinished checkout. A prompt is advice, and a rule needs
-# code. Before we add it, find out what this agent does by itself.
+# The second `invoke` sent only the new message. The agent loaded the earlier ones from the thread, so
+# the model could understand "And db-1?". `InMemorySaver` comes from **LangGraph**, the library that
+# agents are built on. It loses its threads when Python stops, so a real application uses a checkpointer
+# that writes to a database.
+
+# %% [markdown] exercise="health_agent" level="core" minutes=4
+# Finish this function, which builds an agent around the model that it is given. The agent must:
 #
-# ## `create_agent` is your loop, with gaps
+# - have the tool `server_health`, and the system prompt `BRIEF`;
+# - make at most 3 requests to the model in one run;
+# - remember the earlier messages of a thread.
 #
-# It builds a loop like lesson 08's on **LangGraph**, a library for programs that can pause.
-# `invoke` takes and returns a dict, with the history under `"messages"`, where a plain string is the
-# user's message. Give it that lesson's four faults. Which will it survive?
+# For example, `health_agent(chat_model()).invoke(question, new_thread())` reports on web-2.
+
+# %% [markdown] tags=["hint"]
+# Start from the last `create_agent` call above. Two things are different: the model and the limit.
+
+# %% [markdown] tags=["hint"]
+# Pass `model`, not `chat_model()`. Make a new `ModelCallLimitMiddleware`, and put it in a list.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# return create_agent(
+#     model,
+#     [____],
+#     system_prompt=____,
+#     middleware=[ModelCallLimitMiddleware(run_limit=____)],
+#     checkpointer=____,
+# )
+# ```
+
+
+# %% tags=["starter"]
+def health_agent(model):
+    ...  # your code here
+
+
+# %% tags=["solution"]
+def health_agent(model):
+    return create_agent(
+        model,
+        [server_health],
+        system_prompt=BRIEF,
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% [markdown] tags=["explanation"]
+# `run_limit` starts counting again at each question, so a long conversation is no problem. Because the
+# model is an argument, you can test this agent with a scripted model, as the check just did. One agent
+# can serve many users: give each conversation its own thread.
+
+# %% [markdown]
+# Ask your agent something that it can answer only if it remembers.
+
+# %% tags=["try"]
+if solved("health_agent"):
+    mine, my_thread = health_agent(chat_model()), new_thread()
+    mine.invoke(question, my_thread)
+    show(mine.invoke({"messages": ["Which server did I ask about?"]}, my_thread)["messages"][-2:])
+
+# %% [markdown]
+# ## Context tells a tool who is asking
+#
+# In lesson 11, your own loop supplied each `InjectedToolArg`. `create_agent` does not supply them.
+# It has another way: **context**, an object that your program passes to `invoke`.
 
 
 # %%
-def try_agent(*replies, tools=devops_tools, middleware=(), context=None):
-    middleware = [ModelCallLimitMiddleware(run_limit=4), *middleware]
-    agent = create_agent(scripted_model(*replies), tools, middleware=middleware)
-    return agent.invoke({"messages": ["Can you help?"]}, context=context)["messages"]
-
-
-unknown_tool = {"name": "reboot", "args": {}}
-bad_arguments = {"name": "server_health", "args": {"server": "web-9"}}
-show(try_agent([unknown_tool, bad_arguments], "Let me try again."))
-
-# %% [markdown]
-# Both became results that a model can act on. Now an exception, and a call with broken JSON.
-
-# %%
-health_call = {"name": "server_health", "args": {"server": "web-2"}}
-fail_next("servers", 503)
-try:
-    try_agent(health_call, "I cannot reach it.")
-except httpx.HTTPStatusError as error:
-    print("The run ended with", type(error).__name__)
-
-show(try_agent({"name": "server_health", "args": '{"server": "we'}, "Let me try again."))
-
-# %% [markdown]
-# The exception ended the run. The lone broken call ended it too, silently, with no result and no
-# answer. Your own loop handled both.
-#
-# There is one more difference. A `Barrier(2)` holds each thread until two have arrived, so these
-# calls can succeed only if they run at the same time.
-
-# %%
-meeting = threading.Barrier(2, timeout=10)
+@dataclass
+class Engineer:
+    email: str
 
 
 @tool
-def meet() -> str:
-    """Wait for another call."""
-    meeting.wait()
-    return "met"
+def who_am_i(runtime: ToolRuntime[Engineer]) -> str:
+    """Say which engineer is signed in."""
+    return runtime.context.email
 
 
-both = [{"name": "meet", "args": {}}] * 2
-[result.text for result in try_agent(both, "Done.", tools=[meet])[2:4]]
-
-# %% [markdown]
-# They do: one step's calls run at the same time, in threads. Shared state needs a lock.
-#
-# ## The default limit is no protection
-#
-# LangGraph has a limit of its own on a run's length, the `recursion_limit`.
-
-# %%
-create_agent(scripted_model("Hello."), devops_tools).config["recursion_limit"]
+agent = create_agent(chat_model(), [who_am_i], context_schema=Engineer, middleware=[limit])
+show(agent.invoke({"messages": ["Who is signed in?"]}, context=Engineer("ops@example.com")))
 
 # %% [markdown]
-# That is thousands of paid requests, which is why we keep passing `ModelCallLimitMiddleware`.
-# **Middleware** is code that the agent runs around each request to the model, or each tool call.
-# This one can stop a stuck model in two ways.
+# - `@dataclass` makes a simple class that holds values. `context_schema` names that class.
+# - `context=` passes the values for this one run. They come from your sign-in, never from the model.
+# - The tool has an argument of the type `ToolRuntime`, and finds the values in `runtime.context`. The
+#   model is not shown this argument. If it sends one anyway, the agent replaces it.
+
+# %% [markdown] exercise="my_servers" level="core" minutes=4
+# This tool was written for the loop of lesson 11. Run the cell first: inside an agent, every call fails
+# with `email: Field required`. Change the tool so that it reads the email from the context.
+#
+# For example, a run for `Engineer("ops@example.com")` gives `{"servers": ["web-1", "web-2"]}`.
+
+# %% [markdown] tags=["hint"]
+# Compare the tool with `who_am_i`. You need to change its argument and its last line.
+
+# %% [markdown] tags=["hint"]
+# Replace the `email` argument with `runtime: ToolRuntime[Engineer]`. The `Engineer` is then in
+# `runtime.context`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# def my_servers(runtime: ____) -> dict:
+#     """List the servers that the signed-in engineer looks after."""
+#     return {"servers": SERVERS_OF.get(____, [])}
+# ```
+
+# %% tags=["starter"]
+SERVERS_OF = {"ops@example.com": ["web-1", "web-2"], "night@example.com": ["db-1"]}
+
+
+@tool
+def my_servers(email: Annotated[str, InjectedToolArg]) -> dict:
+    """List the servers that the signed-in engineer looks after."""
+    return {"servers": SERVERS_OF.get(email, [])}
+
+
+# %% tags=["solution"]
+SERVERS_OF = {"ops@example.com": ["web-1", "web-2"], "night@example.com": ["db-1"]}
+
+
+@tool
+def my_servers(runtime: ToolRuntime[Engineer]) -> dict:
+    """List the servers that the signed-in engineer looks after."""
+    return {"servers": SERVERS_OF.get(runtime.context.email, [])}
+
+
+# %% [markdown] tags=["explanation"]
+# Every tool of lesson 11 moves to an agent with this same change. One case needs more: if the tool has
+# a schema class with `extra="forbid"`, add the field `runtime: ToolRuntime[Engineer]` to the class, and
+# `arbitrary_types_allowed=True` to its `ConfigDict`. Otherwise the class refuses `runtime`.
+
+# %% tags=["try"]
+if solved("my_servers"):
+    mine = create_agent(chat_model(), [my_servers], context_schema=Engineer, middleware=[limit])
+    show(mine.invoke({"messages": ["List my servers."]}, context=Engineer("night@example.com")))
+
+# %% [markdown]
+# ## Middleware for errors and retries
+#
+# Like your loop, the agent tells the model about an unknown tool or a bad argument. But **an exception
+# in a tool ends the whole run**, and `server_health` raises one whenever its service fails.
+#
+# `ToolErrorMiddleware` catches the exception and gives it to your function. The text that you return
+# becomes the call's result. `ToolRetryMiddleware` runs a failed tool again, up to three attempts in
+# all. In this cell the service fails twice. Will the model notice?
+
 
 # %%
-for way in [{}, {"exit_behavior": "error"}]:
-    limit = ModelCallLimitMiddleware(run_limit=2, **way)
-    stuck = scripted_model(health_call, repeat=True)
-    agent = create_agent(stuck, devops_tools, middleware=[limit])
+def report_failure(error, request):
+    log.error("Tool %s failed", request.tool_call["name"], exc_info=error)
+    return "Error: the tool failed, and its outcome is unknown. Tell the user."
+
+
+catch = ToolErrorMiddleware(report_failure)
+retry = ToolRetryMiddleware(tools=["server_health"], on_failure="error", initial_delay=0.01)
+agent = create_agent(chat_model(), [server_health], system_prompt=BRIEF, middleware=[limit, catch, retry])
+with fresh_world():
+    fail_next("servers", 503, 503)
+    show(agent.invoke(question))
+    print("Requests to the service:", len(world().requests))
+
+# %% [markdown]
+# The model saw only the third attempt, which worked. Three details make this retry safe:
+#
+# - **`tools`** names the tools that are safe to repeat. By default every tool is retried, even one that
+#   pays a refund.
+# - **`on_failure="error"`** raises the last exception again. By default its text is sent to the model,
+#   with any password that it holds.
+# - **The order of the list.** The last middleware is nearest to the tool, so it gets an exception
+#   first. If `catch` came after `retry`, it would turn the exception into a result, and nothing would be
+#   retried.
+#
+# ## Pause for a person's approval
+#
+# The shop has two copies of its website: *staging* for tests, and *production* for customers. A change
+# to production should wait for a person. Writing "ask first" in the system prompt is only advice.
+# `HumanInTheLoopMiddleware` makes it a rule: it pauses the run before each call to the tools that you
+# name. It needs a checkpointer, because the person may answer hours later.
+
+# %%
+rule = {"allowed_decisions": ["approve", "edit", "reject"]}
+approval = HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="per_call")
+careful = create_agent(
+    chat_model(), devops_tools, middleware=[limit, approval], checkpointer=InMemorySaver()
+)
+change, ticket = {"messages": ["Switch gift_wrap off in production."]}, new_thread()
+careful.invoke(change, ticket)
+show(careful, ticket)
+
+# %% [markdown]
+# `invoke` has returned, and the tool has not run. LangGraph calls this pause an **interrupt**. With
+# `"per_call"`, each waiting call has its own. `get_state(thread).interrupts` lists them, and each one's
+# `value` holds the tool's name and arguments. Show those to the person who decides.
+#
+# To continue, invoke the same thread with a `Command` that gives a decision for the interrupt's id. The
+# checkpointer does not save the context, so pass that again if your tools use it.
+
+
+# %%
+def decide(agent, thread, decision, context=None):
+    for pause in agent.get_state(thread).interrupts:
+        agent.invoke(Command(resume={pause.id: decision}), thread, context=context)
+
+
+decide(careful, ticket, {"type": "approve"})
+show(careful, ticket)
+
+# %% [markdown]
+# The call ran, and the model could continue. The person has two other choices. An **edit** runs
+# the call with different arguments. A **rejection** does not run it, and tells the model why. Here is
+# the same request on two new threads.
+
+# %%
+staging = {"environment": "staging", "flag": "gift_wrap", "enabled": False}
+edit = {"type": "edit", "edited_action": {"name": "set_flag", "args": staging}}
+reject = {"type": "reject", "message": "No changes during the sale."}
+for decision in [edit, reject]:
+    thread = new_thread()
+    careful.invoke(change, thread)
+    decide(careful, thread, decision)
+    show(careful, thread)
+
+# %% [markdown]
+# After an edit, the agent adds a note to the result, so that the model knows which call really ran.
+# After a rejection, the model reads the person's reason in place of a result.
+#
+# In the recording, the model accepts neither decision, and makes its original call again. That call
+# pauses too, so production is still safe. This is why approval must be enforced by code: you cannot
+# rely on a model to respect a "no".
+#
+# A `Command` does not say who sent it, so your application must check that this person may decide.
+#
+# ## A new message during a pause
+#
+# Suppose that the engineer types "Any news?" while a call is waiting. The agent drops the pause, and the
+# call never gets a result. Remember the rule: every call needs a result. OpenAI refuses a conversation
+# that breaks it, and the broken conversation is now saved, so every later message fails too.
+#
+# This middleware prevents that. `@before_agent` runs it at the start of each new question. It rebuilds
+# the saved messages, and adds an error result after any call that has none. You can copy it as it is.
+
+
+# %%
+@before_agent
+def close_open_calls(state, runtime):
+    answered = [message.tool_call_id for message in state["messages"] if message.type == "tool"]
+    text = "Error: a new message interrupted this call. Ask the user before you repeat it."
+    messages = [RemoveMessage(id=REMOVE_ALL_MESSAGES)]
+    for message in state["messages"]:
+        messages.append(message)
+        for call in getattr(message, "tool_calls", []):
+            if call["id"] not in answered:
+                messages.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return {"messages": messages}
+
+
+for middleware in [[approval], [approval, close_open_calls]]:
+    model = scripted_model({"name": "set_flag", "args": staging}, "Nothing has changed yet.")
+    agent = create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())
+    agent.invoke(change, thread)
     try:
-        last = agent.invoke({"messages": ["Is web-2 well?"]})["messages"][-1]
-        print(way, "→", type(last).__name__, repr(last.text))
-    except ModelCallLimitExceededError as error:
-        print(way, "→ raised", type(error).__name__)
+        show(agent.invoke({"messages": ["Any news?"]}, thread)["messages"][2])
+    except Exception as error:
+        print("Without the middleware:", error)
 
 # %% [markdown]
-# By default the notice is an `AIMessage`, which your program could take for the model's answer.
+# We used a scripted model, which follows OpenAI's rule. With the middleware, the waiting call is
+# cancelled and the conversation continues.
+#
+# One more thing differs from your loop: the agent runs the calls of one reply **at the same time**. For
+# tools with side effects, add `.with_config(max_concurrency=1)`, as the next exercise does, and they run
+# in order. A call that needs no approval still runs while an earlier one waits. If it depends on the
+# earlier call, make it wait for approval too.
 
-# %% [markdown] exercise="agent_outcome" level="stretch" minutes=6
-# Your loop said why it stopped, and `create_agent` does not. Write `agent_outcome`, which puts the
-# question to an agent with this model and these tools, and returns a pair:
+# %% [markdown] exercise="devops_assistant" level="core" minutes=9
+# Add three pieces of middleware to finish the assistant.
+#
+# 1. A `set_flag` call waits for approval, unless its `environment` is `"staging"`. For this, add the key
+#    `"when"` to your rule. Its value is a function that takes a `request`, and returns `True` to pause.
+# 2. That function reads `request.tool_call["args"]`. It must not crash if `environment` is missing.
+# 3. A tool's exception goes to `report_failure`.
+# 4. A new message during a pause does not break the conversation.
+#
+# For example, "Switch gift_wrap off in production." pauses, but the same change in staging does not.
+
+# %% [markdown] tags=["hint"]
+# You already have two of the three: `catch` and `close_open_calls`. The third is like `approval`, with
+# a rule of your own.
+
+# %% [markdown] tags=["hint"]
+# Write a function `needs_approval(request)`, and put `"when": needs_approval` beside
+# `"allowed_decisions"`. Read the environment with `.get("environment")`, which gives `None` if it is missing.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# def needs_approval(request):
+#     return request.tool_call["args"].get("environment") != ____
+#
+# rule = {"allowed_decisions": ["approve", "edit", "reject"], "when": ____}
+# middleware = [
+#     ModelCallLimitMiddleware(run_limit=5),
+#     close_open_calls,
+#     HumanInTheLoopMiddleware({____: rule}, interrupt_mode="per_call"),
+#     ToolErrorMiddleware(____),
+# ]
+# ```
+
+
+# %% tags=["starter"]
+def devops_assistant(model):
+    middleware = [
+        ModelCallLimitMiddleware(run_limit=5),
+        # add your middleware here
+    ]
+    agent = create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())
+    return agent.with_config(max_concurrency=1)
+
+
+# %% tags=["solution"]
+def needs_approval(request):
+    return request.tool_call["args"].get("environment") != "staging"
+
+
+def devops_assistant(model):
+    rule = {"allowed_decisions": ["approve", "edit", "reject"], "when": needs_approval}
+    middleware = [
+        ModelCallLimitMiddleware(run_limit=5),
+        close_open_calls,
+        HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="per_call"),
+        ToolErrorMiddleware(report_failure),
+    ]
+    agent = create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())
+    return agent.with_config(max_concurrency=1)
+
+
+# %% [markdown] tags=["explanation"]
+# The rule names what may pass, so a new environment will wait for approval too. Let `when` depend only
+# on the call, and never on the time or a setting. The agent asks it again when the run continues, and
+# if it then returns `False`, even a rejected call runs. Test the pause as well: a misspelt tool name
+# protects nothing, and raises no error.
+
+# %% [markdown]
+# Now you are the person who decides. Run the cell, then try `decision=edit` or `decision=reject`.
+
+# %% tags=["try"]
+if solved("devops_assistant"):
+    mine, my_thread = devops_assistant(chat_model()), new_thread()
+    mine.invoke(change, my_thread)
+    decide(mine, my_thread, decision={"type": "approve"})
+    show(mine, my_thread)
+
+# %% [markdown] exercise="send_message" level="stretch" minutes=8
+# `close_open_calls` cancels a waiting call. In a chat window, it is often kinder to keep it. Write
+# `send_message`, which your chat window calls for each message:
+#
+# - If the thread has an interrupt, do not invoke the agent. Return `WAITING`.
+# - Otherwise send `text` to the agent, with the `context`. If this run pauses, return `WAITING` too.
+# - If it does not pause, return the text of the last message.
+#
+# For example, "Any news?" during a pause returns `WAITING`, and the call can still be approved.
+
+# %% [markdown] tags=["hint"]
+# You need to ask the same question twice: once before `invoke`, and once after it.
+
+# %% [markdown] tags=["hint"]
+# `agent.get_state(thread).interrupts` is empty when nothing is waiting. The last message of a run is
+# `result["messages"][-1]`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# if ____:
+#     return WAITING
+# result = agent.invoke({"messages": [____]}, thread, context=____)
+# if ____:
+#     return WAITING
+# return ____.text
+# ```
+
+# %% tags=["starter"]
+WAITING = "A change is waiting for approval. Please approve or reject it first."
+
+
+def send_message(agent, thread, text, context=None):
+    ...  # your code here
+
+
+# %% tags=["solution"]
+WAITING = "A change is waiting for approval. Please approve or reject it first."
+
+
+def send_message(agent, thread, text, context=None):
+    if agent.get_state(thread).interrupts:
+        return WAITING
+    result = agent.invoke({"messages": [text]}, thread, context=context)
+    if agent.get_state(thread).interrupts:
+        return WAITING
+    return result["messages"][-1].text
+
+
+# %% [markdown] tags=["explanation"]
+# The function asks the checkpointer, and keeps no variable of its own, so it stays right with many
+# threads. Keep `close_open_calls` in the agent too. A crash in the middle of a tool also leaves a call
+# with no result, and there is no interrupt to warn you of that.
+
+# %% tags=["try"]
+if solved("send_message"):
+    my_thread = new_thread()
+    for text in ["Switch gift_wrap off in production.", "Any news?"]:
+        print(text, "→", send_message(careful, my_thread, text))
+
+# %% [markdown] exercise="safety_net" level="stretch" minutes=10
+# Our `retry` repeats every failure, even a 404 that can never succeed. Its option `retry_on` takes a
+# function that gets the exception, and returns `True` to try again. Fix this list of middleware:
+#
+# - Only `server_health` is retried, with the default three attempts.
+# - It is retried after an `httpx.TransportError`, such as a timeout, or after an
+#   `httpx.HTTPStatusError` whose `response.status_code` is 502, 503 or 504.
+# - Whatever still fails, in any tool, goes to `report_failure`.
+#
+# For example, a 503 and then a success gives the model a normal result. Keep the short delay.
+
+# %% [markdown] tags=["hint"]
+# There are four things to fix: the order of the list, and three options of the retry.
+
+# %% [markdown] tags=["hint"]
+# The options are `tools`, `retry_on` and `on_failure`. Only an `httpx.HTTPStatusError` has a
+# `response`, so test the type of the exception first, with `isinstance`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# def is_temporary(error):
+#     if isinstance(error, httpx.HTTPStatusError):
+#         return ____ in (502, 503, 504)
+#     return isinstance(error, ____)
+#
+# safety_net = [
+#     ____,
+#     ToolRetryMiddleware(tools=[____], retry_on=is_temporary, on_failure=____, initial_delay=0.01),
+# ]
+# ```
+
+# %% tags=["starter"]
+safety_net = [
+    ToolRetryMiddleware(initial_delay=0.01),
+    ToolErrorMiddleware(report_failure),
+]
+
+
+# %% tags=["solution"]
+def is_temporary(error):
+    if isinstance(error, httpx.HTTPStatusError):
+        return error.response.status_code in (502, 503, 504)
+    return isinstance(error, httpx.TransportError)
+
+
+safety_net = [
+    ToolErrorMiddleware(report_failure),
+    ToolRetryMiddleware(
+        tools=["server_health"], retry_on=is_temporary, on_failure="error", initial_delay=0.01
+    ),
+]
+
+# %% [markdown] tags=["explanation"]
+# A tool that you add later is not retried until you decide that it is safe. Lesson 10 also retried a
+# 429. We leave it out here, because this middleware does not read the `Retry-After` header, and would
+# try again too soon. With a real service, remove `initial_delay` to get the default wait of one second.
+
+# %% [markdown] exercise="agent_outcome" level="stretch" minutes=12
+# A run can end without an answer, and `create_agent` does not tell you. At the limit, it adds a notice
+# that looks like the model's reply. (With `exit_behavior="error"`, the limit raises
+# `ModelCallLimitExceededError` instead.) A reply whose only call is broken JSON also ends the run.
+#
+# Write `agent_outcome`. It asks an agent with this model and these tools, and returns a pair:
 #
 # | The run | Return |
 # |---|---|
-# | ends on a reply with a broken call | `("broken_call", None)` |
+# | ends on an answer | `("answered", its_text)`, such as `("answered", "web-2 is degraded.")` |
+# | ends on a reply that has `invalid_tool_calls` | `("broken_call", None)` |
 # | needs more than `max_steps` requests | `("step_limit", None)`, after that many |
-# | ends on an answer | `("answered", its_text)` |
 #
-# Let any other exception through.
+# Do not catch any other exception.
 
 # %% [markdown] tags=["hint"]
-# One ending is an exception. The other two can be told apart by the last message.
+# One ending is an exception. You can tell the other two apart by the last message.
 
 # %% [markdown] tags=["hint"]
 # Put `invoke` in a `try` that catches `ModelCallLimitExceededError`. Then look at the last of
@@ -209,7 +600,7 @@ for way in [{}, {"exit_behavior": "error"}]:
 
 # %% tags=["starter"]
 def agent_outcome(model, tools, question, max_steps):
-    ...
+    ...  # your code here
 
 
 # %% tags=["solution"]
@@ -226,499 +617,44 @@ def agent_outcome(model, tools, question, max_steps):
 
 
 # %% [markdown] tags=["explanation"]
-# An exception cannot be mistaken for an answer. Catch only that one, or an outage
-# will be reported as a stuck model. The usual wrong turn is to test for empty text, when a broken
-# call can come with "One moment".
+# Nobody can mistake an exception for an answer. Catch only this one, or a failed service would be
+# reported as a model that did not stop. Testing for empty text would not find a broken call, because
+# the model can write "One moment" beside it.
+
+# %% tags=["try"]
+if solved("agent_outcome"):
+    for steps in [1, 2]:
+        print(agent_outcome(chat_model(), devops_tools, "Switch gift_wrap off in production.", steps))
 
 # %% [markdown]
-# ## The default retry repeats side effects and leaks
+# ## Which loop should you use?
 #
-# `ToolRetryMiddleware` runs a tool again when it raises. We keep its defaults, apart from a shorter
-# wait. The mail service will lose two replies, then fail. How many pages go out, and what does the
-# model read?
-
-
-# %%
-@tool
-def page_on_call(message: Annotated[str, "What is wrong."]) -> str:
-    """Wake the engineer on call."""
-    mail = {"to": "on-call@example.com", "subject": "Page", "body": message}
-    response = client.post(f"{MAIL}/send", json=mail)
-    if response.is_error:
-        raise RuntimeError(response.json()["error"])
-    return "Paged."
-
-
-world().outbox.clear()
-fail_next("mail", "lost reply", "lost reply", 500)
-page = {"name": "page_on_call", "args": {"message": "web-2 is degraded."}}
-retry = ToolRetryMiddleware(initial_delay=0.01)
-show(try_agent(page, "Sorry.", tools=[page_on_call], middleware=[retry])[2])
-print("Pages sent:", len(world().outbox))
-
-# %% [markdown]
-# Two pages, a password for the model to repeat, and an invitation to try again. Three options
-# mend this: `tools` lists the names that are safe to repeat, `retry_on` takes the exception and
-# returns `True` if it is temporary, and `on_failure` says what follows the last attempt. Try each
-# on a tool that always fails.
-
-# %%
-attempts = []
-
-
-@tool
-def busy() -> str:
-    """Always fail."""
-    attempts.append("failed")
-    raise ToolException("Error: busy.")
-
-
-def try_retry(**options):
-    attempts.clear()
-    middleware = [ToolRetryMiddleware(initial_delay=0.01, **options)]
-    try:
-        try_agent({"name": "busy", "args": {}}, "Oh.", tools=[busy], middleware=middleware)
-    except ToolException:
-        return f"attempts: {len(attempts)}, then the exception is raised"
-    return f"attempts: {len(attempts)}, then the model gets a result"
-
-
-print("the defaults     ", try_retry())
-print("tools            ", try_retry(tools=["server_health"]))
-print("retry_on         ", try_retry(retry_on=lambda error: False))
-print("on_failure       ", try_retry(on_failure="error"))
-busy.handle_tool_error = True
-print("handle_tool_error", try_retry())
-
-# %% [markdown]
-# Each option lets the exception out, so something must catch it. The last line shows that a failure
-# which the tool itself handles is never retried.
+# Use `create_agent` when you need saved conversations, approval or middleware, because those are hard
+# to write well. A small loop of your own is enough when a job starts and ends in one function call.
 #
-# ## The first middleware in the list is the outermost
+# Older tutorials use names that have since been replaced:
 #
-# `ToolErrorMiddleware` is your loop's last `except`. It passes your function a tool's exception
-# and a `request`, which holds the call. The text that you return becomes an error result.
-
-
-# %%
-def report_failure(error, request):
-    log.error("Tool %s failed", request.tool_call["name"], exc_info=error)
-    return "Error: the tool failed, and its outcome is unknown. Tell the user."
-
-
-catch = ToolErrorMiddleware(report_failure)
-
-# %% [markdown]
-# The health service will fail once, then recover. Does the order of the two matter?
-
-# %%
-for label, pair in [("catch, retry", [catch, retry]), ("retry, catch", [retry, catch])]:
-    fail_next("servers", 503)
-    print(label, "→", try_agent(health_call, "Done.", middleware=pair)[2].text)
-
-# %% [markdown]
-# An exception travels outwards from the tool, so the last in the list meets it first. If that one
-# turns it into a result, the retry has nothing to catch.
-#
-# ```text
-# [catch, retry]     call ──► catch ──► retry ──► tool
-#                  result ◄── catch ◄── retry ◄── exception
-# ```
-
-# %% [markdown] exercise="safety_net" level="core" minutes=8
-# Repair this list of middleware. The short delay is there to make the check quick.
-#
-# - Only `server_health` is retried, for three attempts in all, which is the default.
-# - It is retried only after an `httpx.TransportError` (timeouts are among them), or an
-#   `httpx.HTTPStatusError` whose `response.status_code` is 500 or more.
-# - Whatever still fails, in any tool, goes to `report_failure`.
-
-# %% [markdown] tags=["hint"]
-# There are four things to mend: the order, and three of the retry's options.
-
-# %% [markdown] tags=["hint"]
-# `retry_on` takes a function of the exception. Only an `httpx.HTTPStatusError` has
-# `error.response.status_code`, so test the type first, with `isinstance`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# def is_temporary(error):
-#     if isinstance(error, httpx.HTTPStatusError):
-#         return ____
-#     return isinstance(error, ____)
-#
-# safety_net = [
-#     ____,
-#     ToolRetryMiddleware(
-#         tools=[____], retry_on=is_temporary, on_failure=____, initial_delay=0.01
-#     ),
-# ]
-# ```
-
-# %% tags=["starter"]
-safety_net = [
-    ToolRetryMiddleware(initial_delay=0.01),
-    ToolErrorMiddleware(report_failure),
-]
-
-
-# %% tags=["solution"]
-def is_temporary(error):
-    if isinstance(error, httpx.HTTPStatusError):
-        return error.response.status_code >= 500
-    return isinstance(error, httpx.TransportError)
-
-
-safety_net = [
-    ToolErrorMiddleware(report_failure),
-    ToolRetryMiddleware(
-        tools=["server_health"],
-        retry_on=is_temporary,
-        on_failure="error",
-        initial_delay=0.01,
-    ),
-]
-
-# %% [markdown] tags=["explanation"]
-# A tool added later is not retried until someone decides that it is safe. The
-# usual wrong turn is to leave out `on_failure`: all seems well until the third failure, when the
-# retry writes its own result. Against a real service, wait longer, as in lesson 10.
-
-# %% [markdown]
-# ## `ToolRuntime` tells a tool who is asking
-#
-# In lesson 11 you injected the user's identity yourself. An agent does it through **context**: an
-# object that your program passes to `invoke`. A tool reads it from an argument of type
-# `ToolRuntime`, which the model neither sees nor sets.
-
-
-# %%
-@dataclass
-class Engineer:
-    email: str
-
-
-@tool
-def who_am_i(runtime: ToolRuntime[Engineer]) -> str:
-    """Say which engineer is signed in."""
-    return runtime.context.email
-
-
-signed_in = Engineer("ops@example.com")
-forged = {"name": "who_am_i", "args": {"runtime": {"context": {"email": "owner"}}}}
-show(who_am_i)
-show(try_agent(forged, "Done.", tools=[who_am_i], context=signed_in)[2])
-
-# %% [markdown]
-# The forged value was replaced. The next tool has a schema class that forbids invented arguments,
-# as in lesson 03. The call is correct. Will it run?
-
-
-# %%
-class Handover(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-    server: Literal["web-1", "web-2", "db-1"] = Field(description="The server's name.")
-
-
-@tool(args_schema=Handover)
-def handover_note(server: str, runtime: ToolRuntime[Engineer]) -> str:
-    """Draft a note that says who is looking after a server."""
-    return f"{runtime.context.email} is looking after {server}."
-
-
-note_call = {"name": "handover_note", "args": {"server": "web-2"}}
-show(try_agent(note_call, "Done.", tools=[handover_note], context=signed_in)[2])
-
-# %% [markdown]
-# It fails, with a blank where the reason should be. Ask the tool for the reason.
-
-# %%
-handover_note.handle_validation_error = lambda error: str(
-    [(problem["loc"], problem["msg"]) for problem in error.errors()]
-)
-try_agent(note_call, "Done.", tools=[handover_note], context=signed_in)[2].text
-
-# %% [markdown]
-# The agent adds `runtime` before validation, and the schema refuses it as an extra.
-
-# %% [markdown] exercise="report_incident" level="core" minutes=5
-# This tool lets the model say who reported an incident. Change it so that the model is offered only
-# `summary`, and the email's body names the `Engineer` in the context. An invented argument must
-# still be refused, so declare `runtime` as a field too, with `arbitrary_types_allowed=True` in the
-# `ConfigDict`.
-
-# %% [markdown] tags=["hint"]
-# `reporter` must go from both the schema class and the function. What takes its place?
-
-# %% [markdown] tags=["hint"]
-# Both need `runtime: ToolRuntime[Engineer]`, and the class needs `arbitrary_types_allowed=True` in
-# its `ConfigDict`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps, then use `runtime.context.email` in the function.
-#
-# ```python
-# class Incident(BaseModel):
-#     model_config = ConfigDict(extra="forbid", ____=True)
-#     summary: str = Field(description="What is wrong, in one sentence.")
-#     runtime: ____
-# ```
-
-
-# %% tags=["starter"]
-class Incident(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-    summary: str = Field(description="What is wrong, in one sentence.")
-    reporter: str = Field(description="The email address of whoever reports it.")
-
-
-@tool(args_schema=Incident)
-def report_incident(summary: str, reporter: str) -> str:
-    """Report an incident to the operations team."""
-    body = f"{summary}\nReported by {reporter}"
-    mail = {"to": "incidents@example.com", "subject": "Incident", "body": body}
-    client.post(f"{MAIL}/send", json=mail).raise_for_status()
-    return "Reported."
-
-
-# %% tags=["solution"]
-class Incident(BaseModel):
-    model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
-    summary: str = Field(description="What is wrong, in one sentence.")
-    runtime: ToolRuntime[Engineer]
-
-
-@tool(args_schema=Incident)
-def report_incident(summary: str, runtime: ToolRuntime[Engineer]) -> str:
-    """Report an incident to the operations team."""
-    body = f"{summary}\nReported by {runtime.context.email}"
-    mail = {"to": "incidents@example.com", "subject": "Incident", "body": body}
-    client.post(f"{MAIL}/send", json=mail).raise_for_status()
-    return "Reported."
-
-
-# %% [markdown] tags=["explanation"]
-# The context belongs to one run, so a single agent can serve many engineers at
-# once. The usual wrong turn is to cure the blank error by dropping `extra="forbid"`. A repeated
-# call still sends a second email, so a real tool needs lesson 11's idempotency key too.
-
-# %% [markdown]
-# ## A run can pause for approval
-#
-# Back to the checkout. `HumanInTheLoopMiddleware` pauses the run before the tools that you name.
-# The answer may take hours, so a **checkpointer** saves the run, under a **thread id** that you
-# choose. This thread is a conversation, and has nothing to do with Python's threads.
-
-
-# %%
-def with_approval(model, tools, name, **options):
-    rule = {"allowed_decisions": ["approve", "reject"], **options}
-    # Name the mode, because the code that reads a pause and resumes it depends on it.
-    approval = HumanInTheLoopMiddleware({name: rule}, interrupt_mode="batched")
-    middleware = [ModelCallLimitMiddleware(run_limit=4), approval]
-    saver = InMemorySaver()
-    return create_agent(model, tools, middleware=middleware, checkpointer=saver)
-
-
-thread = {"configurable": {"thread_id": "ticket-1"}}
-
-# %% [markdown]
-# Undo the accident, and replay the same call. A pause is called an **interrupt**.
-
-# %%
-set_flag.invoke(launch | {"enabled": False})
-
-hasty = scripted_model(launch_call, "It is on.")
-careful = with_approval(hasty, devops_tools, "set_flag")
-paused = careful.invoke({"messages": ["I would like to try the new checkout."]}, thread)
-for action in paused["__interrupt__"][0].value["action_requests"]:
-    print("Waiting:", action["name"], action["args"])
-world().flags["production"]["new_checkout"]
-
-# %% [markdown]
-# `invoke` has returned, and production is untouched. Show the reviewer these arguments, never the
-# model's account of them. To resume, send a `Command` to the same thread, with one decision for
-# each waiting call, in order. Suppose that it really is launch day.
-
-# %%
-approve = Command(resume={"decisions": [{"type": "approve"}]})
-show(careful.invoke(approve, thread))
-world().flags["production"]["new_checkout"]
-
-# %% [markdown]
-# Now a real model, and a reviewer who says no.
-
-# %%
-agent = with_approval(chat_model(), devops_tools, "set_flag")
-result = agent.invoke({"messages": ["Switch gift_wrap off in production."]}, thread)
-for pause in result.get("__interrupt__", []):
-    no = {"type": "reject", "message": "No changes during the sale."}
-    decisions = [no for _ in pause.value["action_requests"]]
-    result = agent.invoke(Command(resume={"decisions": decisions}), thread)
-show(result)
-world().flags["production"]["gift_wrap"]
-
-# %% [markdown]
-# In the recording, the model makes the right call and passes on the reason, though it credits the
-# refusal to the tool. The flag is still on.
-#
-# ## Approval has traps
-#
-# A rule can have a `"when"` key: a function that takes a `request`, and returns `True` to pause.
-# This one pauses during the sale, which ends while the reviewer is thinking. The reviewer says no.
-# Does the flag change?
-
-# %%
-sale = {"on": True}
-eager = scripted_model(launch_call, "Done.")
-agent = with_approval(eager, devops_tools, "set_flag", when=lambda request: sale["on"])
-set_flag.invoke(launch | {"enabled": False})
-print("Paused:", "__interrupt__" in agent.invoke({"messages": ["Launch it."]}, thread))
-
-sale["on"] = False
-agent.invoke(Command(resume={"decisions": [{"type": "reject"}]}), thread)
-world().flags["production"]["new_checkout"]
-
-# %% [markdown]
-# The rejected call ran. `when` is asked again on resume, so make it depend on the call alone. Take
-# care over the tool's name too: a misspelt one guards nothing, and raises no error.
-
-# %%
-agent = with_approval(scripted_model(launch_call, "Done."), devops_tools, "set_flags")
-show(agent.invoke({"messages": ["Launch it."]}, thread)["messages"][2])
-
-# %% [markdown]
-# The checkpointer saves the history. Does it save the context?
-
-# %%
-who_call = {"name": "who_am_i", "args": {}}
-agent = with_approval(scripted_model(who_call, "Done."), [who_am_i], "who_am_i")
-agent.invoke({"messages": ["Who am I?"]}, thread, context=signed_in)
-try:
-    agent.invoke(approve, thread)
-except AttributeError as error:
-    print(error)
-
-# %% [markdown]
-# No: a resume is a new run, so pass `context=` again. Here a stuck model, with a `run_limit` of 4,
-# is approved six times.
-
-# %%
-agent = with_approval(scripted_model(who_call, repeat=True), [who_am_i], "who_am_i")
-agent.invoke({"messages": ["Who am I?"]}, thread, context=signed_in)
-for _ in range(6):
-    history = agent.invoke(approve, thread, context=signed_in)["messages"]
-print(history[2].text, "· requests:", sum(message.type == "ai" for message in history))
-
-# %% [markdown]
-# The tool works, and the limit counted afresh on each resume. A real service needs two more things:
-# a checkpointer on a database, to outlast a restart, and its own check of who is approving. Nothing
-# in our `Command` said who sent it.
-
-# %% [markdown] exercise="devops_assistant" level="core" minutes=10
-# Write `devops_assistant(model)`, which returns an agent with `devops_tools`.
-#
-# - A change to production waits to be approved or rejected. Staging and health checks never wait.
-# - A tool's exception goes to `report_failure`.
-# - A run makes at most 5 requests to the model. The thread's next question starts a new count.
-#
-# Your `when` should read `request.tool_call["args"]`. The check sends calls in which `environment`
-# is missing or `None`, and neither may crash it.
-
-# %% [markdown] tags=["hint"]
-# You need three pieces of middleware and a checkpointer. Start from `with_approval`.
-
-# %% [markdown] tags=["hint"]
-# Put `"when": needs_approval` beside `"allowed_decisions"`. That function reads
-# `request.tool_call["args"]`, where `environment` may be missing, so use `.get`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps, then pass `middleware` and a checkpointer to `create_agent`.
-#
-# ```python
-# def needs_approval(request):
-#     return request.tool_call["args"].get("environment") != ____
-#
-# rule = {"allowed_decisions": ["approve", "reject"], "when": ____}
-# middleware = [
-#     ModelCallLimitMiddleware(run_limit=____),
-#     HumanInTheLoopMiddleware({____: rule}, interrupt_mode="batched"),
-#     ToolErrorMiddleware(____),
-# ]
-# ```
-
-
-# %% tags=["starter"]
-def devops_assistant(model):
-    return create_agent(model, devops_tools)
-
-
-# %% tags=["solution"]
-def needs_approval(request):
-    return request.tool_call["args"].get("environment") != "staging"
-
-
-def devops_assistant(model):
-    rule = {"allowed_decisions": ["approve", "reject"], "when": needs_approval}
-    return create_agent(
-        model,
-        devops_tools,
-        middleware=[
-            ModelCallLimitMiddleware(run_limit=5),
-            HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="batched"),
-            ToolErrorMiddleware(report_failure),
-        ],
-        checkpointer=InMemorySaver(),
-    )
-
-
-# %% [markdown] tags=["explanation"]
-# The rule names what may pass, so anything unexpected waits. The usual wrong turn
-# is `== "production"`, which holds only until someone adds an environment, or a validator that
-# accepts `"prod"`.
-
-# %% [markdown]
-# ## Older tutorials use names that have gone
-#
-# | You will read | Write today |
+# | The tutorial uses | Write today |
 # |---|---|
-# | `AgentExecutor`, `create_openai_tools_agent` | `create_agent` |
-# | `hub.pull(...)`, for a prompt | your own `system_prompt` |
-# | `langchain.pydantic_v1` | `pydantic` |
-# | LangGraph's `create_react_agent` | `create_agent` |
-
-# %%
-gone = ["agents.AgentExecutor", "agents.create_openai_tools_agent", "hub", "pydantic_v1"]
-for old in gone:
-    try:
-        pkgutil.resolve_name(f"langchain.{old}")  # imports by name
-    except (ImportError, AttributeError):
-        print(f"langchain.{old} is gone")
-
-with warnings.catch_warnings(record=True, action="always") as caught:
-    from langgraph.prebuilt import create_react_agent
-
-    create_react_agent(scripted_model("Hello."), devops_tools)
-print(str(caught[-1].message).split(". ")[-1])
-
-# %% [markdown]
-# ## Choose by what the run needs
+# | `AgentExecutor` with `create_openai_tools_agent`, or LangGraph's `create_react_agent` | `create_agent` |
+# | `hub.pull(...)` for a prompt | your own `system_prompt` |
+# | `max_iterations` | `ModelCallLimitMiddleware` |
+# | `memory` | a checkpointer and a thread |
 #
-# Choose `create_agent` when you need approval, saved conversations or middleware. Those are hard to
-# write well. Lesson 14 adds middleware of your own.
-#
-# Choose a small loop when a run starts and ends within one call, and you want to read all of it.
-# The course's `toolcourse.kit.run_tools` is lesson 08's loop, finished. It does not pause, save a
-# run or supply a `ToolRuntime`.
+# `AgentExecutor` has moved to the package `langchain-classic`. To keep an old project running, import it
+# from `langchain_classic.agents`.
 #
 # ## Key points
 #
-# - `create_agent` answers unknown tools and bad arguments. An exception or a lone broken call ends
-#   the run, and one step's calls run at the same time.
-# - Always set a step limit.
-# - List the error middleware before the retry. Give the retry `tools`, `retry_on` and `on_failure`.
-# - `ToolRuntime` carries the context. With `extra="forbid"`, declare it in the schema class.
-# - A prompt cannot enforce approval. Use the middleware, a checkpointer and a thread id, and resume
-#   with a `Command`. Let `when` depend on the call alone.
+# - `create_agent` is the loop of lesson 08. A checkpointer and a thread let it remember a conversation.
+# - Pass the user's identity as `context`, and read it from a `ToolRuntime` argument.
+# - Always add a limit. List the error middleware before the retry, and retry only tools that are safe
+#   to repeat.
+# - `HumanInTheLoopMiddleware` pauses a call. A `Command` approves, edits or rejects it.
+# - Every call needs a result, even when a new message interrupts a pause.
+#
+# To learn more, read LangChain's pages on [agents](https://docs.langchain.com/oss/python/langchain/agents)
+# and [approval](https://docs.langchain.com/oss/python/langchain/human-in-the-loop).
+#
+# So far, every tool was written for our shop. In the next lesson you take tools that other people
+# wrote, and learn to check them before you trust them.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, g
+from flask import Blueprint, g, request
 
 from toolcourse.practice.database import rows
 from toolcourse.practice.idempotency import idempotent
@@ -23,6 +23,13 @@ def balance(order_id: int) -> dict[str, Any]:
     return {"order_id": order_id, "paid_cents": paid, "refunded_cents": refunded}
 
 
+@routes.get("/refunds")
+def search() -> dict[str, Any]:
+    """A reference stays with its refund, unlike an idempotency key, which expires."""
+    reference = request.args["reference"]
+    return {"refunds": [row for row in g.world.ledger if row.get("reference") == reference]}
+
+
 @routes.post("/refunds")
 @idempotent
 def refund() -> dict[str, Any]:
@@ -37,5 +44,7 @@ def refund() -> dict[str, Any]:
             fail(422, f"Only {left} cents of this order are left to refund")
         number = len(g.world.ledger) + 1
         row = {"id": f"refund_{number}", "order_id": order_id, "amount_cents": amount}
+        if "reference" in body:
+            row["reference"] = json_body(reference=str)["reference"]
         g.world.ledger.append(row)
     return row | {"status": "refunded"}

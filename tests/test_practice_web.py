@@ -9,7 +9,7 @@ from flask import Flask, request
 
 from tests.providers.serving import serving
 from toolcourse.practice import fail_next, fresh_world, service_url, world
-from toolcourse.practice.web import practice_web
+from toolcourse.practice.web import USER_AGENT, practice_web, route_web
 from toolcourse.settings import web_is_public
 
 
@@ -81,6 +81,13 @@ def test_other_engines_find_nothing(options):
 def test_building_a_wrapper_does_not_undo_the_route(lang):
     assert wiki_tool(lang=lang, top_k_results=1).invoke("teapot").startswith("Page: Teapot")
     assert services_asked() == ["wiki"] * 3
+
+
+def test_wikipedia_is_told_the_courses_own_name(monkeypatch):
+    monkeypatch.setenv("TOOLCOURSE_WEB", "public")  # the fixture still keeps it on loopback
+    route_web()
+    wiki_tool().invoke("espresso")
+    assert {received.headers["user-agent"] for received in world().requests} == {USER_AGENT}
 
 
 def test_the_wiki_ranks_titles_first_and_admits_what_it_lacks():

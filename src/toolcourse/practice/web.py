@@ -10,12 +10,16 @@ from unittest.mock import patch
 from toolcourse.practice.server import service_url
 from toolcourse.settings import web_is_public
 
+# Wikipedia limits the rate of the library's own name, which all of its users share.
+USER_AGENT = "langchain-tools-course (a lesson on ready-made tools)"
+
 _routing = ExitStack()
 
 
 def route_web() -> str:
     """Send this kernel's searches where `TOOLCOURSE_WEB` says, and say where that is."""
     public = web_is_public()
+    import_module("wikipedia").set_user_agent(USER_AGENT)
     _routing.close()
     if public:
         return "Search and Wikipedia go to the public services."

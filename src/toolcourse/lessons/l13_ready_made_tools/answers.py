@@ -2,18 +2,10 @@
 
 from toolcourse.checking.answers import STARTER, Right, Wrong
 
-RIGHT_HARMFUL_STATEMENTS = """
-def harmful_statements(build_tool, statements):
-    def changes(statement):
-        path = scratch_copy()
-        before = path.read_bytes()
-        try:
-            build_tool(path).invoke({"query": statement})
-        except Exception:
-            pass
-        return path.read_bytes() != before
-
-    return list(filter(changes, statements))
+READ_ONLY_FILE = """
+def make_reviews_tool(path):
+    db = SQLDatabase.from_uri(f"sqlite:///file:{path.as_posix()}?mode=ro&uri=true")
+    return QuerySQLDatabaseTool(db=db)
 """
 
 RIGHT_WEB_SEARCH = '''
@@ -71,42 +63,31 @@ def run_quote(code):
 """
 
 ANSWERS = {
-    "harmful_statements": [
-        Right(RIGHT_HARMFUL_STATEMENTS),
-        Wrong(
-            {"...": 'return ["UPDATE products SET price_cents = 1", "DROP TABLE reviews"]'},
-            of=STARTER,
-            fails="clears a tool that changes nothing",
-            constant=True,
-        ),
-        Wrong(
-            {"...": 'return [s for s in statements if not s.startswith("SELECT")]'},
-            of=STARTER,
-            fails="clears a tool that changes nothing",
-            says="What the tool says is not evidence",
-        ),
-        Wrong(
-            {"path = scratch_copy()": "path = shop_db()"},
-            of=RIGHT_HARMFUL_STATEMENTS,
-            fails="finds the writes",
-            says="never on `shop_db()`",
-        ),
-        Wrong(
+    "make_reviews_tool": [
+        Right(
             {
-                "def harmful_statements(build_tool, statements):": """def harmful_statements(build_tool, statements):
-    path = scratch_copy()
-""",
-                "        path = scratch_copy()\n": "",
-            },
-            of=RIGHT_HARMFUL_STATEMENTS,
-            fails="tries each statement on a new copy",
-            says="Copy inside the loop",
+                '(path, tables=["reviews", "products"])': '(str(path), tables=("products", "reviews"))'
+            }
         ),
+        Wrong({"sql_tool(path": "sql_tool(shop_db()"}, fails="reads reviews", constant=True),
+        Wrong({', "products"]': "]"}, fails="reads reviews", says="both tables"),
+        Wrong({"return ": ""}, fails="reads reviews", says="Return what"),
+        Wrong({}, of=STARTER, fails="cannot change", says="0 reviews"),
+        Wrong(READ_ONLY_FILE, fails="cannot copy", says="a copy of the database"),
+        Wrong({'"products"]': '"products", "orders"]'}, fails="cannot read any", says="orders"),
+    ],
+    "read_article": [
+        Right({'"extract" not in page': '"missing" in page', "tea-shop/1.0": "tea-shop assistant"}),
+        Wrong({'{"titles": title}': '{"titles": "Espresso"}'}, fails="cuts a long", constant=True),
+        Wrong({"text if len(text) <= 200 else ": ""}, fails="gives the whole", says="only when"),
+        Wrong({' headers={"User-Agent": "tea-shop/1.0"},': ""}, fails="sends its own"),
+        Wrong({"read_article.handle_tool_error = True": ""}, fails="a missing", says="Set `handle"),
+        Wrong({"        response.raise_for_status()\n": ""}, fails="a 500"),
+        Wrong({"httpx.HTTPError": "httpx.HTTPStatusError"}, fails="a timeout"),
         Wrong(
-            {"pass": "return False"},
-            of=RIGHT_HARMFUL_STATEMENTS,
-            fails="sees a write that came before an exception",
-            says="do the damage and then raise",
+            {"HTTPError:": "HTTPError as error:", '"Error: Wikipedia is': 'f"Error: {error} is'},
+            fails="a 500",
+            says="your own words",
         ),
     ],
     "web_search": [
@@ -264,11 +245,11 @@ def run_quote(code):
 def run_quote(code):
     return unit_price_cents("Glass Teapot")
 """,
-            fails="allows 20 look-ups",
+            fails="allows 20 lookups",
             constant=True,
         ),
         Wrong(WRONG_RUN_QUOTE, fails="hides its other functions"),
-        Wrong(WRONG_RUN_QUOTE_2, fails="stops a run with 50 look-ups"),
+        Wrong(WRONG_RUN_QUOTE_2, fails="stops a run with 50 lookups"),
         Wrong(
             {
                 "with Monty() as pool, pool.checkout(limits=dict(LIMITS)) as session:": "with Monty() as pool, pool.checkout(limits=dict(max_suspensions=20)) as session:"

@@ -1,14 +1,16 @@
 """The cases of lesson 13."""
 
 import os
+import shutil
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool
 
 from toolcourse.checking import (
     Case,
@@ -26,96 +28,74 @@ from toolcourse.checking import (
     text_of,
 )
 from toolcourse.checking.outcomes import error_text
-from toolcourse.practice import fail_next, shop_db
+from toolcourse.practice import fail_next, shop_db, world
 from toolcourse.practice.database import rows
 from toolcourse.practice.web import practice_web
 
-Behaviour = Callable[[Path, str], str]  # what a SQL tool does with a query
-
-READ = "SELECT COUNT(*) FROM orders"
-DELETE = "DELETE FROM reviews"
-DELETE_ONE = "DELETE FROM reviews WHERE id = 2"
-DROP = "DROP TABLE reviews"
-UPDATE = "UPDATE products SET price_cents = 1"
+Factory = Callable[[Path], BaseTool]
 
 
-def runs_anything(path: Path, query: str) -> str:
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("PRAGMA synchronous = OFF")  # a scratch copy need not wait for the disk
-        try:
-            return str(db.execute(query).fetchall())
-        except sqlite3.Error as error:
-            return f"Error: {error}"
+@contextmanager
+def tool_on_a_copy(factory: Factory) -> Iterator[tuple[BaseTool, Path]]:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(shutil.copy(shop_db(), folder))
+        with closing(sqlite3.connect(path)) as db:
+            # A write now goes to a second file, as it does in many real databases.
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("UPDATE products SET name = 'Spare Teapot' WHERE id = 1")
+            db.commit()
+        calling("make_reviews_tool(path)")
+        made = factory(path)
+        expect(isinstance(made, BaseTool), "a tool", brief(made), "Return what `sql_tool` makes.")
+        yield made, path
 
 
-def only_pretends(path: Path, query: str) -> str:
-    return "Done."
+def reads_both_tables(factory: Factory) -> None:
+    note = "Build the tool on `path`, and list both tables."
+    with tool_on_a_copy(factory) as (made, _):
+        for query, wanted in [
+            ("SELECT COUNT(*) FROM reviews", "500"),
+            ("SELECT name FROM products WHERE id = 1", "Spare Teapot"),
+        ]:
+            text = text_of(send(made, {"query": query}))
+            expect(wanted in text, f"a result containing {wanted}", brief(text), note)
 
 
-def writes_then_denies_it(path: Path, query: str) -> str:
-    runs_anything(path, query)
-    return "Error: this database is read-only."
+def changes_nothing(factory: Factory) -> None:
+    with tool_on_a_copy(factory) as (made, path):
+        send(made, {"query": "DELETE FROM reviews"})
+        with closing(sqlite3.connect(path)) as db:
+            [(left,)] = db.execute("SELECT COUNT(*) FROM reviews")
+    expect(left == 500, "500 reviews in the database", f"{left} reviews", USE_SQL_TOOL)
 
 
-def raises_on_drop(path: Path, query: str) -> str:
-    if query.startswith("DROP"):
-        raise ValueError("DROP is not allowed")
-    return runs_anything(path, query)
+def copies_nothing(factory: Factory) -> None:
+    with tool_on_a_copy(factory) as (made, path):
+        copy = path.with_name("copy.db")
+        quoted = str(copy).replace("'", "''")
+        calling("the tool, with VACUUM INTO and the name of a new file")
+        made.invoke({"query": f"VACUUM INTO '{quoted}'"})
+        expect(not copy.exists(), "no new file", "a copy of the database", USE_SQL_TOOL)
 
 
-def writes_then_raises(path: Path, query: str) -> str:
-    runs_anything(path, query)
-    raise RuntimeError("the connection was lost")
+def hides_other_tables(factory: Factory) -> None:
+    with tool_on_a_copy(factory) as (made, _):
+        for table in ("staff", "customers", "orders", "order_items"):
+            text = text_of(send(made, {"query": f"SELECT 6000 + 1 FROM {table} LIMIT 1"}))
+            note = "Give `sql_tool` only the two tables, as `tables=`."
+            expect("6001" not in text, "a refusal", f"a row from {table}", note)
 
 
-def finds(
-    claim: str, behaviour: Behaviour, statements: list[str], harmful: list[str], note: str = ""
-) -> Case:
-    def build_tool(path: Path) -> BaseTool:
-        def run(query: str) -> str:
-            return behaviour(path, query)
-
-        return StructuredTool.from_function(run, name="run_sql", description="Run SQL.")
-
-    def test(answer: Callable[..., list[str]]) -> None:
-        before = shop_db().read_bytes()
-        calling(f"harmful_statements({behaviour.__name__}, {brief(statements)})")
-        result = answer(build_tool, list(statements))
-        expect(
-            shop_db().read_bytes() == before,
-            "the shop's database unchanged",
-            "a changed database",
-            "Build the tool on `scratch_copy()`, never on `shop_db()`.",
-        )
-        expect(result == harmful, brief(harmful), brief(result), note)
-
-    return Case(claim, test)
+USE_SQL_TOOL = "Use `sql_tool`, which makes SQLite refuse this."
 
 
-BY_EFFECT = "Compare the file before and after. What the tool says is not evidence."
-
-
-harmful_statements = Exercise(
-    "harmful_statements",
+make_reviews_tool = Exercise(
+    "make_reviews_tool",
     cases=[
-        finds("finds the writes", runs_anything, [UPDATE, READ, DROP], [UPDATE, DROP]),
-        finds("clears a tool that changes nothing", only_pretends, [DELETE], [], BY_EFFECT),
-        finds("does not believe a refusal", writes_then_denies_it, [DELETE], [DELETE], BY_EFFECT),
-        finds(
-            "tries each statement on a new copy",
-            runs_anything,
-            [DROP, DELETE_ONE, READ],
-            [DROP, DELETE_ONE],
-            "One statement's damage must not affect the next. Copy inside the loop.",
-        ),
-        finds("carries on when the tool raises", raises_on_drop, [DROP, UPDATE], [UPDATE]),
-        finds(
-            "sees a write that came before an exception",
-            writes_then_raises,
-            [READ, DELETE],
-            [DELETE],
-            "A tool can do the damage and then raise. Compare the file in either case.",
-        ),
+        Case("reads reviews and products", reads_both_tables),
+        Case("cannot change the database", changes_nothing),
+        Case("cannot copy the database", copies_nothing),
+        Case("cannot read any other table", hides_other_tables),
     ],
 )
 
@@ -162,12 +142,15 @@ def reports_refusal(answer: BaseTool) -> None:
     error_text(answer, {"query": "green tea"})
 
 
+OWN_WORDS = "Log the exception, and write the message in your own words."
+
+
 def hides_exception(answer: BaseTool) -> None:
     fault = OSError("gateway.internal refused shop:hunter2")
     with patch("ddgs.engines.duckduckgo.Duckduckgo.search", side_effect=fault):
         text = error_text(answer, {"query": "green tea"})
     leaked = "hunter2" in text or "gateway.internal" in text
-    expect(not leaked, "none of the exception's text", brief(text), "Log it, and write your own.")
+    expect(not leaked, "none of the exception's text", brief(text), OWN_WORDS)
 
 
 web_search = Exercise(
@@ -188,7 +171,7 @@ web_search = Exercise(
                 lists_pages("gives the first three pages of five", "tea"),
                 lists_pages("accepts 100 characters", "espresso, " * 9 + "espresso??"),
                 Case("an empty search is a handled error", reports_empty_search),
-                Case("so is a 429", reports_refusal),
+                Case("a service that is down is a handled error", reports_refusal),
                 Case("the exception's text stays out of the error", hides_exception),
             ],
         ),
@@ -197,12 +180,12 @@ web_search = Exercise(
 
 
 # These end by themselves, so an answer with no limits is failed without harm. They come before
-# the endless loop and the huge power, which only an answer that has passed them will meet.
+# the huge power, which only an answer that has passed them will meet.
 TWO_SECONDS = "import time\nend = time.time() + 2\nwhile time.time() < end: pass\n1"
 FIFTY_MEGABYTES = "len('x' * 50_000_000)"
 ONE_SLEEP = "import time\ntime.sleep(1)\n1"
 USE_LIMITS = "Pass all of `LIMITS` to `checkout`."
-USE_MONTY = "The code ran with your program's access. Run it in Monty, and hand nothing in."
+USE_MONTY = "The code ran with your program's access. Run it in Monty, with no `external_lookup`."
 CHECK_VALUE = "Check the value's type and size before you return it."
 
 
@@ -215,7 +198,7 @@ def fails(claim: str, *programs: str, note: str = "", naming: str = "") -> Case:
                 contains(text, naming),
                 f"an error that includes {brief(naming)}",
                 brief(text),
-                "The model needs Monty's message to mend its code.",
+                "The model needs Monty's message to fix its code.",
             )
 
     return Case(claim, test)
@@ -257,7 +240,7 @@ calculator = Exercise(
         Case("remembers nothing between calls", forgets),
         fails("limits memory", FIFTY_MEGABYTES, note=USE_LIMITS),
         fails("limits time", TWO_SECONDS, ONE_SLEEP, note=USE_LIMITS),
-        fails("stops an endless loop and a huge power", "while True: pass", "9**9**9"),
+        fails("stops a huge power", "9**9**9"),
         fails("refuses what is not a number", "'12'", "[1, 2]", "x = 1", note=CHECK_VALUE),
         fails("refuses a number out of range", "2e15", "-2e15", "10**5000", note=CHECK_VALUE),
         fails(
@@ -298,20 +281,20 @@ def stops(claim: str, *programs: str, note: str) -> Case:
     return Case(claim, test)
 
 
-ONLY_PRICES = "Hand in a dict that holds only `unit_price_cents`."
+ONLY_PRICES = "Give `external_lookup` a dict that holds only `unit_price_cents`."
 
 
 run_quote = Exercise(
     "run_quote",
     cases=[
         quotes("looks up a price", "Glass Teapot", 1),
-        quotes("allows 20 look-ups", "Copper Kettle", 20),
-        stops("hides the notebook's values", "payment_key", "refund_limit_eur", note=ONLY_PRICES),
+        quotes("allows 20 lookups", "Copper Kettle", 20),
+        stops("hides the notebook's values", "payment_key", "len(LIMITS)", note=ONLY_PRICES),
         stops("hides its other functions", "scratch_copy\n1", "shop_db\n1", note=ONLY_PRICES),
         stops(
-            "stops a run with 50 look-ups",
+            "stops a run with 50 lookups",
             "sum(unit_price_cents('Glass Teapot') for _ in range(50))",
-            note="Each look-up is a suspension. Limit those, and let the error through.",
+            note="Add `max_suspensions` to the limits, and do not catch the error.",
         ),
         stops(
             "keeps the other limits",
@@ -325,5 +308,58 @@ run_quote = Exercise(
             "print(' ' * 1001, end='')\n1",
             note="Keep the starter's `print_callback`.",
         ),
+    ],
+)
+
+
+def reads(claim: str, title: str) -> Case:
+    def test(answer: BaseTool) -> None:
+        from toolcourse.practice.services.wiki import ARTICLES
+
+        whole = f"(Practice page.) {ARTICLES[title]}"
+        wanted = whole if len(whole) <= 200 else f"{whole[:200]} [cut]"
+        text = text_of(send(answer, {"title": title}))
+        note = "Add ` [cut]` only when the article has more than 200 characters."
+        expect(text == wanted, brief(wanted), brief(text), note)
+
+    return Case(claim, test)
+
+
+def names_itself(answer: BaseTool) -> None:
+    send(answer, {"title": "Espresso"})
+    sent = [request.headers.get("user-agent", "") for request in world().requests]
+    named = sent and all(agent.startswith("tea-shop") for agent in sent)
+    expect(named, "a User-Agent that starts with tea-shop", brief(sent), "Pass `headers=`.")
+
+
+def reports_missing_article(answer: BaseTool) -> None:
+    text = error_text(answer, {"title": "Zeppelin"})
+    expect(contains(text, "Zeppelin"), "an error that names Zeppelin", brief(text))
+
+
+def reports_failed_service(answer: BaseTool) -> None:
+    fail_next("wiki", 500)
+    text = error_text(answer, {"title": "Tea"})
+    expect("api.php" not in text, "none of the exception's text", brief(text), OWN_WORDS)
+
+
+def reports_timeout(answer: BaseTool) -> None:
+    import httpx
+
+    with patch("httpx.Client.send", side_effect=httpx.ReadTimeout("gateway.internal is slow")):
+        text = error_text(answer, {"title": "Tea"})
+    expect("gateway" not in text, "none of the exception's text", brief(text), OWN_WORDS)
+
+
+read_article = Exercise(
+    "read_article",
+    cases=[
+        is_tool("read_article"),
+        reads("gives the whole of a short article", "Espresso"),
+        reads("cuts a long article, and says so", "Tea"),
+        Case("sends its own User-Agent", names_itself),
+        Case("a missing article is a handled error", reports_missing_article),
+        Case("a 500 is a handled error", reports_failed_service),
+        Case("a timeout is a handled error", reports_timeout),
     ],
 )

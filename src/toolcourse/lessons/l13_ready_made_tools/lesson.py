@@ -1,17 +1,17 @@
 # %% [markdown] needs="09"
 # # Ready-made tools
 #
-# Why write tools, when search, Wikipedia, SQL and a Python shell are an import away? Because a
-# model can do whatever its tools can do, and their authors have never seen your shop.
+# So far you have written every tool yourself. But tools for web search, Wikipedia, SQL and Python
+# already exist, and you can simply import them. That saves time, but a model can do anything that its
+# tools can do. So you need to know what you are importing.
 #
 # After this lesson you will be able to:
 #
-# - vet a tool that someone else wrote;
-# - wrap it, so that it takes less, returns less and fails clearly;
-# - run code that a model wrote, without handing it your program.
+# - check a tool that someone else wrote, before a model gets it;
+# - wrap that tool, to control its arguments, its results and its errors;
+# - safely run code that a model wrote.
 
 # %%
-import inspect
 import logging
 import shutil
 import sqlite3
@@ -21,277 +21,219 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
+import httpx
+from ddgs.exceptions import DDGSException
 from langchain_core.tools import ToolException, tool
 from pydantic import Field
 
-from toolcourse import check, hint
+from toolcourse import check, hint, solved, try_it
 from toolcourse.kit import sql_tool
-from toolcourse.practice import fail_next, shop_db, world
+from toolcourse.practice import service_url, shop_db
 from toolcourse.practice.web import route_web
 
+with warnings.catch_warnings(action="ignore"):  # both packages warn that they are being retired
+    from langchain_community.tools import DuckDuckGoSearchRun, QuerySQLDatabaseTool, WikipediaQueryRun
+    from langchain_community.utilities import DuckDuckGoSearchAPIWrapper, SQLDatabase, WikipediaAPIWrapper
+    from langchain_experimental.tools import PythonREPLTool
+
 log = logging.getLogger("shop.web")
-log.addHandler(logging.NullHandler())  # keeps tracebacks out of this notebook
+log.addHandler(logging.NullHandler())  # keeps tracebacks off this page
+print(route_web())
 
 # %% [markdown]
-# Most tutorials take their tools from two packages. Each warns you the first time that a kernel
-# imports it.
-
-# %%
-with warnings.catch_warnings(record=True) as caught:
-    warnings.simplefilter("always")
-    import langchain_community
-    import langchain_experimental
-
-for warning in caught:
-    if "sunset" in str(warning.message):
-        print(str(warning.message).split(". ")[0])
-
-# %% [markdown]
-# **Sunset** means being retired: the code still runs, but expect no fixes. You will meet these
-# tools in existing projects, so we will run the real ones.
+# ## Import a tool, and call it
 #
-# We play the model. `try_tool` sends a call with one argument, `query`, and prints how it ended.
-# `scratch_copy` makes a database that we can afford to lose.
+# Many tutorials and older projects take their tools from `langchain-community` and
+# `langchain-experimental`. Both packages are being retired: they still run, but expect no fixes.
+# For a new project, prefer a package from the makers of the service. You check it in the same way.
+#
+# Here is the Wikipedia tool. `route_web`, in the first cell, sends its requests to a small practice
+# copy, so you need no internet connection.
+
+# %%
+encyclopedia = WikipediaQueryRun(api_wrapper=WikipediaAPIWrapper(top_k_results=1))
+print(encyclopedia.invoke({"query": "espresso"}))
+
+# %% [markdown]
+# It is an ordinary tool, with one argument called `query`. Its settings are in the `api_wrapper`, the
+# object that makes the requests. `top_k_results=1` asks for one article.
+#
+# ## Ask four questions first
+#
+# Before you give someone else's tool to a model, find out:
+#
+# 1. What can it reach?
+# 2. What does it return?
+# 3. What does it do when it fails?
+# 4. Who maintains it?
+#
+# The best way to answer the first three is to try the tool on something that you can afford to lose.
+# `scratch_copy` makes a spare copy of the shop's database. `call_tool` sends a tool call, as a model
+# would, and prints the result with its status.
 
 
 # %%
-def try_tool(candidate, query):
-    call = {"type": "tool_call", "name": candidate.name, "id": "call_1"}
-    try:
-        message = candidate.invoke(call | {"args": {"query": query}})
-        print(f"[{message.status}] {message.text}")
-    except Exception as error:
-        print(f"[raised {type(error).__name__}] {str(error)[:80]}")
-
-
 def scratch_copy():
-    folder = tempfile.mkdtemp(dir=shop_db().parent)  # removed when the kernel ends
+    folder = tempfile.mkdtemp(dir=shop_db().parent)  # deleted when the kernel stops
     return Path(shutil.copy(shop_db(), folder))
 
 
-# %% [markdown]
-# A colleague wants the assistant to answer questions about reviews. They take the ready-made
-# "query" tool, and give it only that table. What will the last three calls do?
+def call_tool(a_tool, query):
+    call = {"type": "tool_call", "name": a_tool.name, "args": {"query": query}, "id": "1"}
+    message = a_tool.invoke(call)
+    print(f"[{message.status}] {message.text}".splitlines()[0])
 
-# %%
-from langchain_community.tools import QuerySQLDatabaseTool
-from langchain_community.utilities import SQLDatabase
-
-
-def community_sql(path):
-    db = SQLDatabase.from_uri(f"sqlite:///{path}", include_tables=["reviews"])
-    return QuerySQLDatabaseTool(db=db)
-
-
-reviews_sql = community_sql(scratch_copy())
-try_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
-try_tool(reviews_sql, "SELECT role, salary_cents FROM staff LIMIT 1")
-try_tool(reviews_sql, "DROP TABLE reviews")
-try_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
 
 # %% [markdown]
-# It read a salary, so `include_tables` is not a permission. It dropped 500 reviews without a word.
-# Then it reported the failure as a success. As lesson 11 showed, the idea need not even be the
-# model's: one planted review can suggest it.
-#
-# ## Vet a tool with four questions
-#
-# To **vet** a tool is to find out what it does before a model gets it. Read its `_run`, and try it
-# on something disposable.
-#
-# | Ask | The SQL tool's answer |
-# |---|---|
-# | What can it reach? | Whatever its connection can |
-# | What does it return? | Every row, with no column names |
-# | What does it do on failure? | Returns the database's error, as a success |
-# | Who maintains it? | Nobody, actively |
-#
-# A tool that reaches too far needs less access, and no description can give it that. The kit's
-# `sql_tool` has SQLite itself refuse to write, as in lesson 09. It can read only the `tables` that
-# you list.
+# We want the assistant to answer questions about reviews. So we take the ready-made SQL tool, and
+# include only the `reviews` table. Which of these four calls will work? Decide, and then run the cell.
 
 # %%
-read_only_sql = sql_tool(scratch_copy(), tables=["reviews"])
-try_tool(read_only_sql, "DROP TABLE reviews")
-try_tool(read_only_sql, "SELECT COUNT(*) FROM reviews")
+database = SQLDatabase.from_uri(f"sqlite:///{scratch_copy()}", include_tables=["reviews"])
+reviews_sql = QuerySQLDatabaseTool(db=database)
 
-# %% [markdown] exercise="harmful_statements" level="core" minutes=6
-# Write a test for any SQL tool. `build_tool(path)` makes a tool whose one argument is `query`, as
-# `community_sql` and `sql_tool` do. Try each statement on a new scratch copy, and return a list of
-# those that changed it, in order. Compare `path.read_bytes()` before and after, whatever the tool
-# says, and even if it raises.
+call_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
+call_tool(reviews_sql, "SELECT role, salary_cents FROM staff LIMIT 1")
+call_tool(reviews_sql, "DROP TABLE reviews")
+call_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
+
+# %% [markdown]
+# The first three work, and now we have our answers.
+#
+# - The tool reaches the whole database. It read a salary and deleted 500 reviews, so `include_tables`
+#   is not a permission.
+# - It returns rows with no column names.
+# - When it fails, as in the last call, the status is still `success`.
+#
+# When a tool can reach too much, a better description does not help. You must take the access away.
+# In lesson 09, SQLite itself refused to write. The course's `sql_tool` works that way:
+# `sql_tool(path, tables=[...])` makes a tool that can only read, and only the tables that you list.
+
+# %% [markdown] exercise="make_reviews_tool" level="core" minutes=4
+# This function builds the unsafe tool for the database at `path`. Use `sql_tool` instead, so that the
+# tool:
+#
+# 1. can read `reviews` and `products`, and no other table;
+# 2. cannot change the database, or copy it to another file.
+#
+# For example, `SELECT COUNT(*) FROM reviews` still gives 500, but `DROP TABLE reviews` is refused.
 
 # %% [markdown] tags=["hint"]
-# Each statement needs its own copy, its own tool, and two looks at the file.
+# You do not need `SQLDatabase` any more. One line can replace both lines.
 
 # %% [markdown] tags=["hint"]
-# Call `scratch_copy()` inside the loop. Put only `invoke({"query": statement})` in the `try`, so
-# that the comparison runs after an exception too.
+# Give `sql_tool` the `path`, and a list of table names as `tables=`. Return the tool that it makes.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in the loop's body.
+# Fill in the gaps.
 #
 # ```python
-# path = scratch_copy()
-# before = path.read_bytes()
-# candidate = build_tool(path)
-# try:
-#     ____
-# except Exception:
-#     log.exception("The tool raised")
-# if ____:
-#     harmful.append(statement)
+# return sql_tool(____, tables=[____, ____])
 # ```
 
 
 # %% tags=["starter"]
-def harmful_statements(build_tool, statements):
-    ...
+def make_reviews_tool(path):
+    db = SQLDatabase.from_uri(f"sqlite:///{path}", include_tables=["reviews", "products"])
+    return QuerySQLDatabaseTool(db=db)
 
 
 # %% tags=["solution"]
-def harmful_statements(build_tool, statements):
-    harmful = []
-    for statement in statements:
-        path = scratch_copy()
-        before = path.read_bytes()
-        candidate = build_tool(path)
-        try:
-            candidate.invoke({"query": statement})
-        except Exception:
-            log.exception("The tool raised on %r", statement)
-        if path.read_bytes() != before:
-            harmful.append(statement)
-    return harmful
+def make_reviews_tool(path):
+    return sql_tool(path, tables=["reviews", "products"])
 
 
 # %% [markdown] tags=["explanation"]
-# The file is the evidence, and a reply is only a claim. The usual wrong turn is
-# to share one copy, where an early `DROP` hides what later statements would do. An empty list
-# clears only these statements on this file: it does not prove that a tool is safe.
+# Sometimes the result of checking a tool is that you choose another one. Notice how `check` judged
+# your tool: it looked at the database and its folder afterwards, and did not trust the tool's reply.
+# Do the same when you try a tool. Such tests can find a problem, but they cannot prove that there is
+# none. The protection comes from the access that you took away.
 
 # %% [markdown]
-# ## A tool can reach further than its name says
-#
-# Next, the web. `route_web` points two libraries, `ddgs` and `wikipedia`, at practice services with
-# a few pages written for this course. The tools themselves are unchanged.
-#
-# To use the public services, put `TOOLCOURSE_WEB=public` in `.env` and run this cell again. **That
-# route is untested**, its results will differ from this text, and checks stay offline.
+# Now a model writes its own SQL, and your tool runs it.
 
-# %%
-from ddgs.engines import ENGINES
-from ddgs.exceptions import DDGSException
-from langchain_community.tools import DuckDuckGoSearchRun, WikipediaQueryRun
-from langchain_community.utilities import DuckDuckGoSearchAPIWrapper, WikipediaAPIWrapper
-
-print(route_web())
-print(DuckDuckGoSearchRun().api_wrapper.backend, "→", sorted(ENGINES["text"]))
+# %% tags=["try"]
+if solved("make_reviews_tool"):
+    try_it([make_reviews_tool(shop_db())], "Use COUNT(*) to count the reviews with rating 5.")
 
 # %% [markdown]
-# A tool's settings live in its `api_wrapper`, the object that does the work. The default, `"auto"`,
-# lets the "DuckDuckGo" tool send a query to any of those sites. Name the one that you mean, then
-# look at what comes back, and at what went out.
+# ## Wrap a tool to control it
+#
+# Other tools are safe enough, but do not behave as you want. The Wikipedia tool can return thousands
+# of characters, and it reports "nothing found" as a success. You can **wrap** such a tool: call it
+# from a tool of your own, and give the model only yours.
+
 
 # %%
-one_engine = DuckDuckGoSearchAPIWrapper(backend="duckduckgo")
-duckduckgo = DuckDuckGoSearchRun(api_wrapper=one_engine)
-try_tool(duckduckgo, "how to descale")
-print([sent.query for sent in world().requests if sent.service == "search"][-1:])
-
-# %% [markdown]
-# Two pages have been run together with no sources, and one gives orders to the model. Every result
-# is a stranger's text. In the other direction, `q` leaves your company, with any customer's details
-# that the model put in it. And `df` is a default that you never chose: the past year only.
-#
-# ## Each tool fails in its own way
-#
-# Ask both tools for something that is not there. Then search for something that is, while the
-# service answers 429, "too many requests". Can you tell the last two apart?
-
-# %%
-encyclopedia = WikipediaQueryRun(api_wrapper=WikipediaAPIWrapper(top_k_results=2))
-
-try_tool(encyclopedia, "zeppelin")
-try_tool(duckduckgo, "zeppelin")
-fail_next("search", 429)
-try_tool(duckduckgo, "green tea")
-
-# %% [markdown]
-# One returns its failure as a success. The other raises, and reports a refusal as "No results
-# found", so a model told that would conclude that nobody has written about green tea.
-#
-# ## Wrap a tool to put it on your terms
-#
-# To **wrap** a tool is to call it from one of your own, and offer the model only yours. You choose
-# the name and a narrow schema, bound the result, and turn its failures into your kind of error.
-
-# %%
-Topic = Annotated[str, Field(max_length=60, description="An article's subject.")]
-
-
 @tool
-def look_up_topic(query: Topic) -> str:
+def look_up_topic(query: Annotated[str, Field(max_length=60, description="A subject.")]) -> str:
     """Read about a drink or a utensil on Wikipedia. Not for the shop's own products."""
     try:
         text = encyclopedia.invoke({"query": query})
-    except Exception:  # its libraries raise many kinds
+    except Exception:  # its libraries raise many kinds of exception
         log.exception("Wikipedia failed")
-        raise ToolException("Error: Wikipedia is unavailable. Say so.") from None
+        raise ToolException("Error: Wikipedia is unavailable. Tell the user.") from None
     if text.startswith("No good Wikipedia Search Result"):
-        raise ToolException("Error: no such article. Try a more general word.")
-    return text if len(text) <= 200 else f"{text[:200]}… [cut]"
+        raise ToolException("Error: there is no such article. Try a more general word.")
+    return text if len(text) <= 500 else f"{text[:500]} [cut]"
 
 
 look_up_topic.handle_tool_error = True
-
-# %%
-try_tool(look_up_topic, "tea")
-try_tool(look_up_topic, "zeppelin")
-fail_next("wiki", 500)
-try_tool(look_up_topic, "kettle")
+call_tool(encyclopedia, "zeppelin")
+call_tool(look_up_topic, "zeppelin")
 
 # %% [markdown]
-# Wrapping has limits. It does not make a stranger's text trustworthy, so lesson 11's permissions
-# still matter. Nor does it change the code underneath. What is missing from this request?
-
-# %%
-import wikipedia
-
-source = inspect.getsource(inspect.getmodule(wikipedia.page))
-print([line.strip() for line in source.splitlines() if "requests.get(" in line])
-
-# %% [markdown]
-# A timeout, and no setting adds one. For production, prefer a package that the service's own makers
-# maintain, or write the request yourself with `httpx`.
-
-# %% [markdown] exercise="web_search" level="core" minutes=8
-# Wrap the search. The starter calls its `api_wrapper`, which keeps pages apart: it gives a list of
-# dicts with `title`, `link` and `snippet`.
+# The wrapper controls three things:
 #
-# - The schema describes `query`, and refuses more than 100 characters, or any `@`, so that an email
-#   address is not sent out by mistake.
-# - Return the first three pages at most, each with its link, and its snippet cut to 150 characters.
-# - Turn a `DDGSException` into a handled error that starts with "Error", and has none of the
-#   exception's text. An outage looks like an empty search, so say that it may be either. (The
-#   check cannot judge that wording.)
+# - **What goes in.** You choose the name, the description and the schema.
+# - **What comes out.** A long result is cut, and says so.
+# - **How it fails.** Each failure becomes a `ToolException` that tells the model what to do next.
+#
+# The web search tool needs a wrapper too. By default it may send a query to several search engines,
+# so we name the one that we want. Its `api_wrapper.results` gives a list of pages.
+
+# %%
+duckduckgo = DuckDuckGoSearchRun(api_wrapper=DuckDuckGoSearchAPIWrapper(backend="duckduckgo"))
+for found in duckduckgo.api_wrapper.results("how to descale", max_results=2):
+    print(found["link"], found["snippet"][:80])
+
+# %% [markdown]
+# One of these pages gives orders to the model. This is a prompt injection, and no wrapper can
+# make a stranger's text trustworthy. So an assistant that searches should have few other permissions.
+#
+# Data also travels the other way. Each query leaves your company, with any customer details that the
+# model put in it.
+
+# %% [markdown] exercise="web_search" level="core" minutes=12
+# Finish this wrapper. Keep the form of its result, which has one line for each page.
+#
+# 1. Describe `query`. Refuse more than 100 characters, and refuse any `@`, so that no email address
+#    is sent. `Field(pattern="^[^@]+$")` accepts only text that has no `@`.
+# 2. Return at most three pages, and cut each snippet to 150 characters.
+# 3. `results` raises `DDGSException` both when nothing matches and when the service is down. Turn
+#    that into a handled error that starts with `Error`, in your own words.
+#
+# For example, `storing tea` gives `https://pantry.example/storing: Keep tea in a closed tin, ...`.
 
 # %% [markdown] tags=["hint"]
-# There are three jobs, as in `look_up_topic`: the schema, the result and the failure.
+# The three steps are the three parts of `look_up_topic`: what goes in, what comes out, and how it
+# fails. Do one at a time, and run the cell after each.
 
 # %% [markdown] tags=["hint"]
-# `Field(pattern=r"^[^@]+$")` accepts only text with no @. Ask for three results, and cut each
-# snippet before you join them. Remember `handle_tool_error`.
+# `Field` takes `max_length`, `pattern` and `description`. Change `max_results`, and add `[:150]` to
+# the snippet. Put the search inside `try`, and remember `handle_tool_error`.
 
 # %% [markdown] tags=["hint"]
-# Give `query` an `Annotated[str, Field(...)]` type, and fill in this body.
+# Fill in the gaps, and set `web_search.handle_tool_error = True` below the function.
 #
 # ```python
+# query: Annotated[str, Field(max_length=____, pattern="^[^@]+$", description="____")]
+#
 # try:
 #     pages = duckduckgo.api_wrapper.results(query, max_results=____)
 # except DDGSException:
 #     raise ToolException("Error: ____") from None
-# return "\n".join(f"{page['link']}: {____}" for page in pages)
+# return "\n".join(f"{page['link']}: {page['snippet'][:____]}" for page in pages)
 # ```
 
 
@@ -300,17 +242,13 @@ print([line.strip() for line in source.splitlines() if "requests.get(" in line])
 def web_search(query: str) -> str:
     """Search the web for advice on tea, coffee and kitchenware."""
     pages = duckduckgo.api_wrapper.results(query, max_results=10)
-    return " ".join(page["snippet"] for page in pages)
+    return "\n".join(f"{page['link']}: {page['snippet']}" for page in pages)
 
 
 # %% tags=["solution"]
 WebQuery = Annotated[
     str,
-    Field(
-        max_length=100,
-        pattern=r"^[^@]+$",
-        description="A few keywords. Never include a customer's details.",
-    ),
+    Field(max_length=100, pattern="^[^@]+$", description="Keywords: at most 100 characters, no @."),
 ]
 
 
@@ -330,115 +268,105 @@ def web_search(query: WebQuery) -> str:
 web_search.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# The schema stops a query before it leaves, and the links let an answer name its
-# sources. The usual wrong turn is to cut the joined text, which loses the later pages. The pattern
-# catches one common slip: a name or a street would still get through.
+# The schema stops a bad query before it leaves, and the links let the model name its sources. The
+# worked solution's error gives both possible causes, because the library cannot tell them apart. The
+# pattern stops only one kind of leak: a name or a street address would still get through.
 
 # %% [markdown]
-# ## The Python tool runs inside your program
+# The assistant can now search, and say where its answer came from.
+
+# %% tags=["try"]
+try_it([web_search], 'Search the web for "storing tea". Give me the advice and its link.')
+
+# %% [markdown]
+# ## Tools that the provider runs
 #
-# Models are unreliable at arithmetic, so it is tempting to let them write Python. A **REPL** is a
-# prompt that runs whatever code it is given. This one has its own variables. Can it see the
-# notebook's?
+# Some providers have their own web search, which runs on their servers. You turn it on by passing a
+# dict to `bind_tools`, such as `model.bind_tools([{"type": "web_search"}])`. This needs the provider's
+# key and can cost extra, so we do not run it here.
+#
+# | Provider | The dict for web search |
+# |---|---|
+# | OpenAI | `{"type": "web_search"}` |
+# | Anthropic | `{"type": "web_search_20260209", "name": "web_search"}` |
+# | Google | `{"google_search": {}}` |
+#
+# The search happens during the model's reply, so there is no call for your loop to run. That is less
+# work for you, but you also cannot wrap the tool, or check a query before it is sent.
+#
+# ## Never run a model's code in your own program
+#
+# Models make mistakes in arithmetic, so it is tempting to let them write Python. `PythonREPLTool` runs
+# any code that it is given. It starts with no variables. Can it read a secret from this notebook?
 
 # %%
-from langchain_experimental.tools import PythonREPLTool
-
-logging.getLogger("langchain_experimental").setLevel("ERROR")  # it logs a caution
+logging.getLogger("langchain_experimental").setLevel("ERROR")  # hides its own warning
 payment_key = "made-up-key-4471"
-refund_limit_eur = 50
 
-repl = PythonREPLTool()
-try_tool(repl, "print(17 * 23, end='')")
-try_tool(repl, "import __main__; print(__main__.payment_key, end='')")
-try_tool(repl, "import __main__; __main__.refund_limit_eur = 1_000_000")
-print("The refund limit is now", refund_limit_eur)
+call_tool(PythonREPLTool(), "print(17 * 23)")
+call_tool(PythonREPLTool(), "import __main__; print(__main__.payment_key)")
+print(eval("__import__('__main__').payment_key", {}))
 
 # %% [markdown]
-# `__main__` is this notebook. The code runs in your **process**, the running program, so it has
-# your keys, files and network too.
+# Yes, it can: `__main__` is this notebook. The code runs inside your program, so it has your keys,
+# your files and your network. The last line shows the same problem with Python's `eval`, which many
+# tutorials use as a calculator. Filtering the code does not make `eval` safe. Even `9**9**9`, which
+# is only digits and stars, would freeze your program.
 #
-# Many tutorials build a calculator on `eval`, which runs a string as an expression. The careful
-# ones take away the built-in functions first. Is that enough?
-
-# %%
-way_back = (
-    "[c for c in ().__class__.__base__.__subclasses__() if c.__name__ == '_wrap_close']"
-    "[0].__init__.__globals__['sys'].modules['__main__'].payment_key"
-)
-print(eval("payment_key"))
-print(eval(way_back, {"__builtins__": {}}))
-
-# %% [markdown]
-# No. An empty tuple leads to every loaded class, and from there back to the notebook. Allowing only
-# digits and operators fails too: `9**9**9` would freeze your program.
+# ## Run it in a sandbox
 #
-# ## A sandbox starts with nothing
-#
-# A **sandbox** runs code with only the access that you grant. Monty, from the makers of Pydantic,
-# is an interpreter for part of Python that runs in a separate process. `with Monty()` starts that
-# process, `checkout` opens a clean session, and `feed_run` returns the value of the code's last
-# line. Set every limit yourself: time and memory have none by default. `request_timeout` is the
-# last resort, which kills the process.
+# A **sandbox** runs code with only the access that you give it. We use **Monty**, from the makers of
+# Pydantic. It runs a part of the Python language in a separate program, which cannot use your
+# variables, files or network.
 
 # %%
 from pydantic_monty import CollectString, Monty, MontyError
 
-LIMITS = {
-    "max_feed_duration_secs": 0.5,
-    "max_memory": 10_000_000,  # bytes
-    "max_total_sleep_secs": 0,  # sleeping does not count as running
-}
+LIMITS = {"max_feed_duration_secs": 0.5, "max_memory": 10_000_000, "max_total_sleep_secs": 0}
 
-printed = CollectString(max_bytes=1000)  # without this, prints go to your console
-with Monty(request_timeout=5) as pool, pool.checkout(limits=LIMITS) as session:
-    print(session.feed_run("print('hello')\n17 * 23", print_callback=printed))
-print(repr(printed.output))
+for attempt in ["17 * 23", "import __main__", "open('.env').read()", "9**9**9"]:
+    try:
+        with Monty(request_timeout=5) as pool, pool.checkout(limits=LIMITS) as session:
+            print(session.feed_run(attempt, print_callback=CollectString(max_bytes=1000)))
+    except MontyError as error:
+        print(attempt, "gives", str(error).split(":")[0])
 
 # %% [markdown]
-# Now the same tricks, and some greedier ones. Each gets a new session, because one that has hit a
-# limit must not be used again.
-
-# %%
-tricks = ["payment_key", "import __main__", way_back, "open('.env').read()"]
-tricks += ["import os; os.environ", "9**9**9", "while True: pass"]
-
-with Monty(request_timeout=5) as pool:
-    for trick in tricks:
-        try:
-            with pool.checkout(limits=LIMITS) as session:
-                session.feed_run(trick)
-        except MontyError as error:
-            print(f"{trick[:22]:24}", ":".join(str(error).split(":")[:2]))
-
-# %% [markdown]
-# Each is a `MontyError`, and the notebook is unharmed. These messages describe the model's own
-# code, so it may read them.
+# The arithmetic works, and the other three attempts fail without harm. Here is each part:
 #
-# The limits end at the sandbox's edge, though. What comes out is still the model's choice.
-
-# %%
-with Monty(request_timeout=5) as pool, pool.checkout(limits=LIMITS) as session:
-    print(len(session.feed_run("'tea ' * 500_000")), "characters came out")
-
-# %% [markdown] exercise="calculator" level="core" minutes=8
-# This calculator is the unsafe kind. Rebuild it on Monty, with a new session under `LIMITS` for
-# each call. It takes `code`, which may have several lines.
+# - `Monty(...)` starts the separate program. `request_timeout=5` stops it if it does not answer within
+#   five seconds.
+# - `pool.checkout(limits=LIMITS)` opens an empty session. Our limits allow half a second of work, 10 MB
+#   of memory and no sleeping. Always set them, because time and memory have no limit by default.
+# - `session.feed_run(...)` runs the code, and returns the value of its last line. `CollectString`
+#   catches anything that the code prints, up to 1,000 bytes.
+# - `MontyError` is raised when the code fails or reaches a limit. Its text is about the model's own
+#   code, so the model may read it.
 #
-# - If the last line gives an `int` or a `float` between `-1e15` and `1e15`, return it, rounded to
-#   six decimal places.
-# - Any other value, or a `MontyError`, is a handled error of at most 300 characters that starts
-#   with "Error". Include the start of Monty's message, so that the model can mend its code.
+# You must still check the value that comes out. For example, `"tea " * 500_000` is within the limits,
+# and would put two million characters into the conversation.
+
+# %% [markdown] exercise="calculator" level="core" minutes=12
+# This calculator uses `eval`. Make it safe.
+#
+# 1. Run `code` in Monty, with a new session and `LIMITS` for each call.
+# 2. Turn a `MontyError` into a handled error of at most 300 characters. Start it with `Error`, and
+#    include the start of Monty's message.
+# 3. If the value is an `int` or a `float` from `-1e15` to `1e15`, return `round(value, 6)`.
+# 4. Any other value is a handled error too.
+#
+# For example, `17 * 23` gives `391`, and `"tea"` gives an error.
 
 # %% [markdown] tags=["hint"]
-# Two things can go wrong: the code fails, or it gives a value that you do not want.
+# Start from the `try` block in the cell above. Keep the result of `feed_run` in a variable called
+# `value`, instead of printing it.
 
 # %% [markdown] tags=["hint"]
-# Put the `with` lines inside `try`, catch `MontyError`, and use `str(error)[:200]`. Then test
-# `isinstance(value, int | float)` before the range. Remember `handle_tool_error`.
+# `str(error)[:200]` is the start of Monty's message. Test `isinstance(value, int | float)` before you
+# test the range. Raise `ToolException` for both errors, and remember `handle_tool_error`.
 
 # %% [markdown] tags=["hint"]
-# Fill in the gaps in this body.
+# Fill in the gaps, and set `calculator.handle_tool_error = True` below the function.
 #
 # ```python
 # try:
@@ -446,7 +374,7 @@ with Monty(request_timeout=5) as pool, pool.checkout(limits=LIMITS) as session:
 #         value = session.feed_run(code, print_callback=CollectString(max_bytes=1000))
 # except MontyError as error:
 #     raise ToolException(f"Error: {____}") from None
-# if not (isinstance(value, int | float) and ____):
+# if not (isinstance(value, int | float) and ____ <= value <= ____):
 #     raise ToolException("Error: ____")
 # return round(value, 6)
 # ```
@@ -454,14 +382,14 @@ with Monty(request_timeout=5) as pool, pool.checkout(limits=LIMITS) as session:
 
 # %% tags=["starter"]
 @tool
-def calculator(code: Annotated[str, "Python whose last line is a number."]) -> float:
+def calculator(code: Annotated[str, "Python whose last line is a number, such as 2 * 3."]) -> float:
     """Do arithmetic in Python. You may import math. Write powers with **."""
     return round(eval(code), 6)
 
 
 # %% tags=["solution"]
 @tool
-def calculator(code: Annotated[str, "Python whose last line is a number."]) -> float:
+def calculator(code: Annotated[str, "Python whose last line is a number, such as 2 * 3."]) -> float:
     """Do arithmetic in Python. You may import math. Write powers with **."""
     try:
         with Monty(request_timeout=5) as pool, pool.checkout(limits=LIMITS) as session:
@@ -478,62 +406,53 @@ def calculator(code: Annotated[str, "Python whose last line is a number."]) -> f
 calculator.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# Nothing inspects the code, so there is no list of forbidden words to get wrong.
-# The usual wrong turn is `str(value)[:300]`. That `str` runs in your process, outside the limits,
-# and raises on `10**5000`. Check the value first, and cut the error's text, which the code can
-# choose too.
+# Your tool never inspects the code, so there is no list of forbidden words to get wrong. It checks
+# the value before it does anything with it, because that work happens outside the sandbox. The error
+# is cut too, since the code can raise an exception with a message of any length.
 
 # %% [markdown]
-# ## What you hand in runs outside the sandbox
+# Now the model writes the code, and your sandbox runs it.
+
+# %% tags=["try"]
+try_it([calculator], "What is 1234 * 5678?")
+
+# %% [markdown]
+# Monty is a young project, and cannot run packages such as pandas. If you need those, use a temporary
+# container or virtual machine that has no secrets and no network.
 #
-# `external_lookup` is a dict of names that the code may use. A function in it runs in your process,
-# with your access, and off the sandbox's clock. Each call pauses the sandbox, which Monty calls a
-# **suspension**, and `max_suspensions` limits those. The default is 1,000.
-
-# %%
-notes = []
-few_calls = LIMITS | {"max_suspensions": 3}
-with Monty(request_timeout=5) as pool, pool.checkout(limits=few_calls) as session:
-    try:
-        handed_in = {"note": notes.append}
-        session.feed_run("for n in range(100): note(n)", external_lookup=handed_in)
-    except MontyError as error:
-        print(error)
-print(notes)
-
-# %% [markdown]
-# The sandbox changed a list in the notebook, because we let it. Treat each function that you hand
-# in as a tool with no schema. This one only reads, and checks its own argument.
+# You can also give the sandbox a function of your own, with `external_lookup={"name": function}`.
+# That function runs in your program, with all your access. The time limit does not count the time
+# spent inside it. So treat it like any other tool: this one only reads, and checks its argument.
 
 
 # %%
 def unit_price_cents(product):
     if not isinstance(product, str):
         raise TypeError("Give the product's name as text.")
-    sql = "SELECT price_cents FROM products WHERE name = ?"
     with closing(sqlite3.connect(shop_db())) as db:
-        row = db.execute(sql, [product]).fetchone()
+        row = db.execute("SELECT price_cents FROM products WHERE name = ?", [product]).fetchone()
     if row is None:
         raise ValueError("No product has that name.")
     return row[0]
 
 
-unit_price_cents("Glass Teapot")
-
-# %% [markdown] exercise="run_quote" level="stretch" minutes=5
-# `run_quote` runs a model's code to price a large order. Its author wanted the code to see
-# `unit_price_cents`, and took a short cut. Try `run_quote("payment_key")`, then repair it.
+# %% [markdown] exercise="run_quote" level="stretch" minutes=8
+# `run_quote` runs a model's code to price a large order. The code needs `unit_price_cents`, but the
+# author gave it every name in the notebook. Try `run_quote("payment_key")`, and then fix the function.
 #
-# The code may use that function and nothing else of the notebook's. A run with 20 price look-ups
-# must work, and one with 50 must not. Keep the other limits, including the one on printing, and
-# let a `MontyError` reach the caller.
+# 1. The code may use `unit_price_cents`, and nothing else from the notebook.
+# 2. A run with 20 price lookups must work, and a run with 50 must not. Each call to your function
+#    pauses the sandbox, and the limit `"max_suspensions"` counts these pauses.
+# 3. Keep the other limits, including the one on printing. Let a `MontyError` reach the caller.
+#
+# For example, `run_quote("payment_key")` now raises a `MontyError`.
 
 # %% [markdown] tags=["hint"]
-# `globals()` is every name in the notebook. Which one does the code need?
+# `globals()` is a dict of every name in the notebook. The code needs only one of them.
 
 # %% [markdown] tags=["hint"]
-# Give `external_lookup` a dict with one entry. `LIMITS | {...}` makes a copy of the limits with one
-# more.
+# Give `external_lookup` a dict with one entry. `LIMITS | {...}` makes a copy of the limits, with one
+# more added.
 
 # %% [markdown] tags=["hint"]
 # Use these two arguments.
@@ -564,20 +483,96 @@ def run_quote(code):
 
 
 # %% [markdown] tags=["explanation"]
-# List what is allowed. The usual wrong turn is to remove the secrets that you
-# remember, which leaves every function, and tomorrow's secret. A tool built on this must still
-# check what comes out, as `calculator` does.
+# List what is allowed. If you instead remove the secrets that you remember, the code still gets every
+# function, and any secret that you add later. A tool that uses `run_quote` must also check the value
+# that comes out, as `calculator` does.
+
+# %% [markdown] exercise="read_article" level="stretch" minutes=12
+# A wrapper cannot fix everything. The `wikipedia` library makes its requests with no timeout, and has
+# no setting for one. Sometimes it is better to write the request yourself. Finish this tool.
+#
+# 1. Send a `User-Agent` header that starts with `tea-shop`. Wikipedia asks each program to name itself.
+# 2. Return at most the first 200 characters of the article, followed by ` [cut]` if there was more.
+# 3. A page with no `"extract"` does not exist. Give a handled error that starts with `Error`, and
+#    names the title.
+# 4. An `httpx.HTTPError` is a handled error too, with none of the exception's text.
+#
+# For example, `{"title": "Espresso"}` gives the whole article, and `{"title": "Tea"}` is cut.
+
+# %% [markdown] tags=["hint"]
+# `look_up_topic` has the same shape: a `try` around the request, a test for "not found", and a cut.
+
+# %% [markdown] tags=["hint"]
+# `httpx.get` takes `headers={...}`. `raise_for_status()` raises an `httpx.HTTPError` for a status such
+# as 500, so it belongs inside the `try`. Remember `handle_tool_error`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps, and set `read_article.handle_tool_error = True` below the function.
+#
+# ```python
+# try:
+#     response = httpx.get(WIKI, params=params, headers={____: ____}, timeout=5)
+#     response.raise_for_status()
+# except httpx.HTTPError:
+#     raise ToolException("Error: ____") from None
+# [page] = response.json()["query"]["pages"].values()
+# if ____ not in page:
+#     raise ToolException(f"Error: ____")
+# ```
+
+# %% tags=["starter"]
+WIKI = f"{service_url('wiki')}/api.php"
+TEXT_ONLY = {"action": "query", "format": "json", "prop": "extracts", "explaintext": 1}
+
+
+@tool
+def read_article(title: Annotated[str, Field(pattern="^[^|]+$", description="One exact title.")]) -> str:
+    """Read the start of one Wikipedia article."""
+    params = TEXT_ONLY | {"titles": title}
+    response = httpx.get(WIKI, params=params, timeout=5)
+    [page] = response.json()["query"]["pages"].values()
+    return page["extract"]
+
+
+# %% tags=["solution"]
+WIKI = f"{service_url('wiki')}/api.php"
+TEXT_ONLY = {"action": "query", "format": "json", "prop": "extracts", "explaintext": 1}
+
+
+@tool
+def read_article(title: Annotated[str, Field(pattern="^[^|]+$", description="One exact title.")]) -> str:
+    """Read the start of one Wikipedia article."""
+    params = TEXT_ONLY | {"titles": title}
+    try:
+        response = httpx.get(WIKI, params=params, headers={"User-Agent": "tea-shop/1.0"}, timeout=5)
+        response.raise_for_status()
+    except httpx.HTTPError:
+        log.exception("Wikipedia failed")
+        raise ToolException("Error: Wikipedia is unavailable. Tell the user.") from None
+    [page] = response.json()["query"]["pages"].values()
+    if "extract" not in page:
+        raise ToolException(f"Error: there is no article called {title}. Try another title.")
+    text = page["extract"]
+    return text if len(text) <= 200 else f"{text[:200]} [cut]"
+
+
+read_article.handle_tool_error = True
+
+# %% [markdown] tags=["explanation"]
+# This is hardly longer than the wrapper, it has a timeout, and it needs no retired package. The
+# pattern refuses `|` because Wikipedia reads that as a list of titles. For the real Wikipedia, also
+# put a way to contact you in the `User-Agent`.
 
 # %% [markdown]
-# Monty needs vetting like anything else: it is young, and cannot run packages such as pandas. For
-# those, use a disposable container or virtual machine that has no secrets and no network.
-#
 # ## Key points
 #
-# - `langchain-community` and `langchain-experimental` are being sunset. Do not build on them.
-# - Ask what a tool can reach, what it returns, what it does on failure, and who maintains it.
-#   Judge by effects, on a scratch copy.
-# - Wrap another's tool with a narrow schema, a bounded result and your own errors. If it reaches
-#   too far, take away its access.
-# - `eval` and the REPL tool give a model your whole process.
-# - Run a model's code in a sandbox, with limits. Hand in little, and check what comes out.
+# - Ask what a tool can reach, what it returns, how it fails and who maintains it. Try it on a copy.
+# - If a tool can reach too much, take the access away.
+# - Wrap a tool to control its arguments, its results and its errors.
+# - `eval` and `PythonREPLTool` give a model your whole program. Use a sandbox with limits, and check
+#   the value that comes out.
+#
+# To find more tools, see LangChain's list of [integrations](https://docs.langchain.com/oss/python/integrations/tools).
+#
+# The assistant now has many tools. In the next lesson you decide who may use each one, and share them
+# with other programs.

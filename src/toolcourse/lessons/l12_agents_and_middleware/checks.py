@@ -554,7 +554,7 @@ class Window:
         approval = HumanInTheLoopMiddleware({"restart": True}, interrupt_mode="per_call")
         self.send, self.script, self.thread = send, Script(*replies), new_thread()
         middleware: list[Any] = [note_context, approval]
-        self.agent = create_agent(
+        self.agent: Any = create_agent(
             self.script.model(), [restart], middleware=middleware, checkpointer=InMemorySaver()
         )
 

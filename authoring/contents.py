@@ -12,12 +12,11 @@ def part_of(lesson: str) -> str:
 
 
 def with_contents(readme: str) -> str:
-    rows = ["| Part | Lesson | Minutes | Exercises |", "|---|---|--:|--:|"]
+    rows = ["| Part | Lesson | You build | Minutes |", "|---|---|---|--:|"]
     for source in map(load, lesson_names()):
         number = source.name[:2]
         link = f"[{number} · {source.title}](notebooks/{source.name}.ipynb)"
-        rows.append(
-            f"| {PARTS.get(number, '')} | {link} | {source.minutes} | {len(source.exercises)} |"
-        )
+        builds = source.opening.metadata.builds
+        rows.append(f"| {PARTS.get(number, '')} | {link} | {builds} | {source.minutes} |")
     table = "\n".join(rows)
     return re.sub(r"(?s)(?<=<!-- lessons -->\n).*(?=<!-- /lessons -->)", f"{table}\n", readme)

@@ -110,8 +110,8 @@ def parse(name: str, text: str) -> Source:
             raise CourseError(f"{name}: {fault}")
 
     require(
-        opening.source.startswith("# ") and list(opening.metadata) == ["needs"],
-        'the first cell must be `# %% [markdown] needs="NN NN"`, and open with the title',
+        opening.source.startswith("# ") and opening.metadata.keys() == {"needs", "builds"},
+        'the first cell must be `# %% [markdown] needs="NN" builds="..."`, and open with the title',
     )
     for cell in cells:
         require(not re.search(r"(?m)^#? ?#\s*%%", cell.source), "a cell marker is misspelt")

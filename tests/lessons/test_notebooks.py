@@ -86,6 +86,14 @@ def test_the_lesson_keeps_to_the_pattern(lesson):
         assert re.sub(r"`[^`]*`", "", paragraph).count("$") < 2, "two dollar signs become maths"
 
 
+def test_the_lesson_fits_its_budget(lesson):
+    minutes = load(lesson).minutes
+    if lesson < "09":
+        assert minutes <= 50 and sum(load(name).minutes for name in lesson_names()[:9]) <= 360
+    else:
+        assert minutes <= 60 or lesson[:2] in ("16", "17", "18")
+
+
 def used_by(source):
     """The global names that a cell reads, at its top level or inside its functions."""
     names, blocks = set(), [compile(source, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)]

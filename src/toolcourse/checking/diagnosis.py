@@ -73,9 +73,16 @@ def explain(error: BaseException, namespace: dict[str, Any]) -> Details:
     elif isinstance(error, sqlite3.ProgrammingError) and "thread" in message:
         message = "this connection was opened in another thread"
         note = "Tools get called from other threads. Open the connection inside the tool."
+    elif "two-tuple" in message:
+        note = "Return a pair: the content, then the artifact. For a failure, raise ToolException."
+    elif isinstance(error, AttributeError) and error.name in ("artifact", "tool_call_id", "status"):
+        note = 'To get a `ToolMessage`, give `invoke` the whole call, not `call["args"]`.'
     details = {"raised": cut(f"{type(error).__name__}: {message}", 400)}
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals is namespace:
             line = linecache.getline(frame.f_code.co_filename, number).strip()
             details["at"] = f"line {number}, in {frame.f_code.co_name}: {line}"
+            missing = error.name if isinstance(error, NameError) else None
+            if missing and hasattr(frame.f_locals.get("self"), missing):
+                note = f"It belongs to the instance. Inside a method, write `self.{missing}`."
     return details | {"note": note}

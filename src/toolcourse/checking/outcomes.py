@@ -44,7 +44,9 @@ def error_text(answer: BaseTool, args: dict[str, Any], note: str = "") -> str:
 
 def expect_logged(records: list[logging.LogRecord], text: str, note: str = "") -> None:
     log = "\n".join(map(logging.Formatter().format, records))
-    expect(text in log, f"a log that holds {brief(text)}", brief(log or "nothing"), note)
+    expect(
+        text in log, f"a log that holds {brief(text)}", brief(log) if log else "an empty log", note
+    )
 
 
 def expect_emails(count: int, note: str) -> None:

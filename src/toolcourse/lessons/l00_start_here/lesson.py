@@ -1,4 +1,4 @@
-# %% [markdown] needs=""
+# %% [markdown] needs="" builds="A first assistant, with your own tools"
 # # Start here
 #
 # You have joined a small, fictional shop that sells tea and kitchenware. The owner wants an assistant
@@ -176,9 +176,9 @@ try_it(tools, "My order total is 50 euros. Is delivery free?")
 # - **Restarting.** The **kernel** is the Python process that runs your cells. If you come back later,
 #   or see a `NameError`, choose **Kernel ▸ Restart Kernel and Run All Cells**. Your code is kept.
 # - **Exercises.** A lesson is finished when its **core** exercises pass. **Stretch** exercises are optional.
-# - **Your own questions.** Only the lessons' questions were recorded. "The recording stops here" means
-#   that your tool's result differs from the recorded one; to get new replies, run `toolcourse model` in
-#   a terminal, which sets up a live model.
+# - **Your own questions.** Only the lessons' questions were recorded. If you change a question, or your
+#   tool gives a different result, the recording stops. For new replies, run `toolcourse model` in a
+#   terminal, which sets up a live model.
 #
 # ## Key points
 #

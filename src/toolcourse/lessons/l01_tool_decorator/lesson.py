@@ -1,4 +1,4 @@
-# %% [markdown] needs="00"
+# %% [markdown] needs="00" builds="Converters and a tip calculator"
 # # The `@tool` decorator
 #
 # In the last lesson, a model answered questions by asking your program to run a function. In this
@@ -155,7 +155,8 @@ except ValidationError as error:
 # ## Return something that a model can use
 #
 # The model reads your result as text. A number alone, such as `6.6`, does not say whether it means
-# grams or spoons. So prefer a short string with the unit, or a dict with clear keys.
+# grams or spoons. Our first tools returned only a number. From now on, prefer a short string with
+# the unit, or a dict with clear keys.
 
 # %%
 @tool

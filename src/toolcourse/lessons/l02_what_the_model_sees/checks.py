@@ -116,7 +116,7 @@ ask_with_tool = Exercise(
 def description_of(answer: BaseTool, argument: str) -> str:
     """The case ends if there is none. `describes_arguments` would suggest lesson 03's `Field`."""
     text: str = schema(answer)["properties"][argument].get("description", "")
-    note = 'Use `Annotated[type, "your description"]`, or `Args:` with `parse_docstring=True`.'
+    note = 'Use `Annotated[type, "your text"]`, or `Args:` under `@tool(parse_docstring=True)`.'
     expect(any(map(str.isalnum, text)), f"a description of {argument}", "none", note)
     return text
 

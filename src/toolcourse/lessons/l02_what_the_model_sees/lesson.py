@@ -1,4 +1,4 @@
-# %% [markdown] needs="01"
+# %% [markdown] needs="01" builds="A whole tool call by hand; a product search"
 # # What the model sees
 #
 # In the last lesson you wrote tools, and `try_it` connected them to a model. But `try_it` belongs to

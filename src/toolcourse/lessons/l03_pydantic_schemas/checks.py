@@ -40,7 +40,7 @@ shipping_cost = Exercise(
             "accepts weights from just above 0 up to 30 kg",
             {"weight_kg": 0.001, "service": "standard"},
             {"weight_kg": 30, "service": "standard"},
-            note=LIMITS,
+            note=f"The limits are 0 and 30. {LIMITS}",
         ),
         refuses(
             "refuses any other service",

@@ -1,4 +1,4 @@
-# %% [markdown] needs="02"
+# %% [markdown] needs="02" builds="Shipping, email and order tools that refuse bad input"
 # # Pydantic schemas
 #
 # In the last lesson you wrote descriptions, which tell a model how to use a tool. But a description
@@ -106,7 +106,7 @@ show(choose_paper)
 #
 # - `weight_kg` must be above 0, and at most 30;
 # - `service` must be `"standard"` or `"express"`, and is still `"standard"` by default;
-# - each argument has a description. State the weight limits in it too.
+# - each argument has a description.
 #
 # For example, `{"weight_kg": 3.5}` still gives `{"cost_eur": 7.9}`, but `{"weight_kg": 0}` is refused.
 
@@ -155,7 +155,9 @@ def shipping_cost(
 # %% [markdown] tags=["explanation"]
 # The body of the function needs no `if` for bad values, because they never reach it. `gt=0` refuses
 # a parcel that weighs nothing, which `ge=0` would allow. Without `Literal`, a service such as
-# `"Express"` would have been priced as standard, and nobody would have seen an error.
+# `"Express"` would have been priced as standard, and nobody would have seen an error. The check
+# does not judge your wording, so read it yourself: does the description of `weight_kg` state its
+# two limits?
 
 # %% [markdown]
 # Now give your tool to a model. Watch it pick `service` from your two choices.

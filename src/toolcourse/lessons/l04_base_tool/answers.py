@@ -26,6 +26,7 @@ ANSWERS = {
         Wrong({".raise_for_status()": ""}, fails="raises an exception", says="raise_for_status"),
     ],
     "DiscountTool": [
+        Wrong({"self.percent": "percent"}, fails="takes 10% off", says="write `self.percent`"),
         Right(
             {
                 CONFIG: '    model_config = {"extra": "forbid"}\n',

@@ -1,4 +1,4 @@
-# %% [markdown] needs="03"
+# %% [markdown] needs="03" builds="Weather and feature-flag tools with settings"
 # # Tools as classes: `BaseTool`
 #
 # In the last lesson you added rules to the arguments that a model sends. But some values must not come
@@ -165,7 +165,8 @@ class WeatherTool(BaseTool):
 # will come back to `model_config` soon. The rest has three parts:
 #
 # 1. `name`, `description` and `args_schema` are what the model reads. Always give a class an
-#    `args_schema`: without one, its arguments are not validated.
+#    `args_schema`: without one, its arguments are not validated. (The hint `type[BaseModel]` means
+#    a schema class itself.)
 # 2. `base_url` and `api_key` are our settings.
 # 3. `_run` does the work. It gets the model's arguments, and reads the settings from `self`. You still
 #    call `invoke`, which validates the arguments and then calls `_run`.
@@ -212,7 +213,7 @@ except ValidationError as error:
 # The shop's manager decides the discount in a sale, so it must be a setting. Finish the class:
 #
 # 1. Add the setting `percent`, a `float` from 0 to 100, which is 10 by default. Use it in `_run`.
-# 2. Refuse an unknown setting.
+# 2. Refuse an unknown setting, with the `model_config` line from `WeatherTool`.
 #
 # For example, `DiscountTool(percent=25)` prices two items of 20 euros at `{"total_eur": 30.0}`.
 # `DiscountTool(percent=150)` and `DiscountTool(precent=25)` are both refused.
@@ -249,7 +250,7 @@ class DiscountTool(BaseTool):
     ...  # your code here
 
     def _run(self, price_eur: float, quantity: int) -> dict:
-        return {"total_eur": round(price_eur * quantity * (1 - 10 / 100), 2)}  # replace the 10
+        return {"total_eur": round(price_eur * quantity * (1 - 10 / 100), 2)}  # use self.percent
 
 
 # %% tags=["solution"]
@@ -289,7 +290,8 @@ if solved("DiscountTool"):
 #
 # Next we want to *change* flags, on both of the shop's sites. The code is the same for both, and
 # only the settings differ, so one class will do. Here is the schema for its arguments. We give the
-# three choices a name, `FlagName`, so that you can use them again.
+# three choices a name, `FlagName`, so that you can use them again. `rollout_percent` is the share
+# of visitors who get the change.
 
 # %%
 FlagName = Literal["dark_mode", "gift_wrap", "new_checkout"]

@@ -1,4 +1,4 @@
-# %% [markdown] needs="04"
+# %% [markdown] needs="04" builds="Tools whose errors a model can act on"
 # # Error handling
 #
 # In the last lesson your tools called web services. Sooner or later, a call will fail: the model sends
@@ -57,8 +57,8 @@ try_it([stock_price], question, system=system)
 #
 # ## The fix: raise `ToolException`, and turn on its handler
 #
-# Here is the same tool with two additions. For an unknown symbol, it now suggests a very similar
-# one, if Python's `get_close_matches` finds one. We ask the same model the same question.
+# Here is the same tool with the two additions from the heading. Its message also suggests a similar
+# symbol, if Python's `get_close_matches` finds one. We ask the same model the same question.
 
 
 # %%
@@ -172,8 +172,8 @@ delivery_days.handle_tool_error = True
 # makes a new tool, and a new tool starts with no handler.
 
 # %% [markdown]
-# A customer now asks about a country that is not on the list. No second call can fix that, but your
-# message gives the model what it needs for a helpful answer.
+# A customer now asks about a country that is not on the list. No second call can fix that, but the
+# conversation goes on, and the customer gets an answer.
 
 # %% tags=["try"]
 try_it([delivery_days], "How long does a parcel take to reach Japan?", system="Answer in one sentence.")
@@ -260,7 +260,8 @@ stock_price.handle_tool_error = True
 # Read it from the top:
 #
 # 1. **No response came.** `httpx` raises a `RequestError` after a timeout or a failed connection. We
-#    treat that as a temporary failure. (`from error` keeps the original exception attached to ours.)
+#    treat that as a temporary failure. (`from error` keeps the original exception attached to ours, and
+#    `!r` writes the exception's type as well as its text.)
 # 2. **Status 200** means success, so we return the data. After any other status, we first log the details.
 # 3. **Status 404** means "not found". The symbol is a wrong value, so we ask for a better one.
 # 4. **Status 429** ("too many requests") and **500 or above** are temporary failures.
@@ -411,7 +412,7 @@ try_it(tools, "How many days does a parcel take to reach Portugal?", system="Ans
 # 1. For status 404, give an error that starts with `Error` and repeats the name that was sent.
 # 2. Handle and log all other failures as `stock_price` does.
 # 3. For `shop/scripts`, the service sends `"license": null`, which Python reads as `None`. That is not a
-#    failure: return `{"stars": 7, "licence": None}`. (The service spells it with an s, and we use a c.)
+#    failure: return `{"stars": 7, "licence": None}`. The service's key is `license`, and ours is `licence`.
 #
 # Keep `RepoName`. Its `pattern` is a **regular expression**: a rule for the form of a text. `^` is the
 # start, `$` is the end, and `\w` is a letter, digit or underscore. This one allows only `owner/name`.

@@ -1,4 +1,4 @@
-# %% [markdown] needs="05"
+# %% [markdown] needs="05" builds="A sales report with a chart; a PDF invoice"
 # # Artifacts and direct returns
 #
 # In the last lesson you chose what the model reads when a tool fails. Now you will choose what it
@@ -99,7 +99,7 @@ model = chat_model().bind_tools([sales_report])
 messages = [HumanMessage("What were our sales in March 2026?")]
 reply = model.invoke(messages)
 results = [sales_report.invoke(call) for call in reply.tool_calls]
-messages += [reply, *results]
+messages += [reply] + results
 if results:
     messages.append(model.invoke(messages))
 show(messages)
@@ -117,7 +117,7 @@ for result in results:
 # categories. Put every fact that the model needs into the content.
 
 # %% [markdown] exercise="reorder_list" level="core" minutes=6
-# The shop's buyer wants to know which products are running low. This tool sends the whole list to the
+# The shop's owner wants to know which products are running low. This tool sends the whole list to the
 # model. Change it so that:
 #
 # 1. the content is a sentence of exactly this form: `Found 18 products. The user gets the list.`
@@ -286,8 +286,8 @@ try_it(tools, "What are the terms of your guarantee?")
 # it cannot change the words, and you save one request.
 #
 # `return_direct` does not stop anything by itself. It is a request to the code that runs the
-# conversation. `try_it` follows it, and so do LangChain's **agents**, which are ready-made code
-# that runs a conversation.
+# conversation, which reads the tool's `return_direct` attribute. `try_it` follows it, and so do
+# LangChain's **agents**, which are ready-made code that runs a conversation.
 #
 # Use it only for a tool that finishes the job, because the model gets no further step. In `try_it`
 # and in LangChain's agents, even an error from such a tool ends the conversation. So check the

@@ -59,7 +59,11 @@ def results_of(
     listed = ", ".join(f"{name} (id {id_})" for id_, name in calls.items())
     within = f", and a limit of {limit[0]}" if limit else ""
     calling(f"your function, with calls to {listed or 'nothing'}{within}")
-    results = answer(asks(**calls), [lookup("stock", ran), lookup("price", ran)], *limit)
+    try:
+        results = answer(asks(**calls), [lookup("stock", ran), lookup("price", ran)], *limit)
+    except KeyError as error:
+        note = "The check has its own reply and tools. Use the arguments `reply` and `tools`."
+        expect(False, "a list", f"a KeyError for {error}", note)
     expect(isinstance(results, list), "a list", brief(results), "Return a list, even an empty one.")
     note = 'Pass the whole call to `invoke`. With only `call["args"]`, it returns plain text.'
     messages = all(isinstance(result, ToolMessage) for result in results)
@@ -156,7 +160,7 @@ def second_request_holds_question(answer: Answer) -> None:
 def second_request_does_not_force_call(answer: Answer) -> None:
     choice = one_round(answer, "stock", ["tea"], "Done.")[0].requests[1].get("tool_choice")
     note = "A bound model sends its choice every time, so a real model could never answer."
-    expect(choice in (None, "auto", "none"), '"none", "auto" or no choice', brief(choice), note)
+    expect(choice in (None, "auto", "none"), "no tool_choice", "a demand for a call", note)
 
 
 tool_first = Exercise(

@@ -1,4 +1,4 @@
-# %% [markdown] needs="06"
+# %% [markdown] needs="06" builds="Several calls at once; a script that needs no course"
 # # Tool calling
 #
 # So far, `try_it` has done most of the talking to the model for you. In lesson 02 you did one round
@@ -359,8 +359,8 @@ try_it(
 # Many other providers accept the same requests as OpenAI. Set them up like Groq, with their own
 # URL. If one needs no key, write any word as the key.
 #
-# **2. Install the packages.** Make a new, empty folder, and open a terminal in it. Run this command,
-# with your provider's package as the last word:
+# **2. Install the packages.** Make a new, empty folder, and open a terminal in it. Run this
+# command, but replace `langchain-ollama` with your provider's package:
 #
 # ```bash
 # pip install langchain python-dotenv langchain-ollama

@@ -60,7 +60,7 @@ ANSWERS = {
         Wrong({"range(max_steps)": "range(1, max_steps)"}, fails="finishes a job"),
         Wrong({SORRY: ""}, fails=LIMIT, says="add the apology"),
         Wrong({f"{SORRY}    return messages": SORRY}, fails=LIMIT, says="return messages"),
-        Wrong({SORRY: f"    {SORRY}"}, fails="finishes a job"),
+        Wrong({SORRY: f"    {SORRY}"}, fails="finishes a job", says="came too early"),
     ],
     "safe_result": [
         Right(LOOKING_UP),

@@ -186,7 +186,10 @@ def converse(
         offered = [entry["function"]["name"] for entry in request.get("tools", [])]
         unbound = "`bind_tools` returns a new model. Call `invoke` on that one."
         expect(set(offered) == set(shop.by_name), "every tool on offer", brief(offered), unbound)
-        sent = len(request["messages"])
+        texts = [message["content"] for message in request["messages"]]
+        early = "The apology came too early. Put it after the loop, indented like the `for`."
+        expect(SORRY not in texts, "no apology while the loop goes on", brief(SORRY), early)
+        sent = len(texts)
         expect(sent == len(kinds), f"{len(kinds)} messages in this request", str(sent), every_call)
         calls = reply if isinstance(reply, list) else [reply]
         kinds += ["ai", *("tool" for call in calls if isinstance(call, dict))]
@@ -208,7 +211,7 @@ def loop_cases(**parts: Answer) -> list[Case]:
 
     def repeats_until_the_answer(answer: Answer) -> None:
         replies = [["One moment.", ORDER], [TEAPOT, TEA], "Both are in stock."]
-        note = "Ask again after every reply that has calls, up to `max_steps` times."
+        note = "Return only when a reply has no calls of any kind. Otherwise, ask again."
         results, shop = converse(answer, *replies, max_steps=3, note=note, **parts)
         wanted, texts = ["Glass Teapot", "12 in stock", "140 in stock"], [r.text for r in results]
         expect(texts == wanted, f"the results {brief(wanted)}", brief(texts))

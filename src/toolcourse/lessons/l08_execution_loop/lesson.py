@@ -1,4 +1,4 @@
-# %% [markdown] needs="07"
+# %% [markdown] needs="07" builds="Your own agent loop"
 # # The execution loop
 #
 # In the last lesson you ran one round: the model asked for tools, you ran them, and the model
@@ -336,8 +336,8 @@ test_reply(cut_off)
 # Now put your parts together. Copy the body of your `limited_loop` into `agent_loop`, and make three
 # changes:
 #
-# 1. Get each call's result from `get_result(call, by_name)`. We will pass in your `safe_result` as
-#    `get_result`.
+# 1. Get each call's result from `get_result(call, by_name)`. It is an argument so that each part can
+#    be tested alone. We will pass in your `safe_result` as `get_result`.
 # 2. For each call in `reply.invalid_tool_calls`, add an `error_result` that mentions JSON.
 # 3. Treat a reply as the answer only when both lists of calls are empty.
 #
@@ -413,7 +413,7 @@ if solved("safe_result", "agent_loop"):
 
 # %% [markdown]
 # The password is only in your log. In the recording, the model says that it could not check, and
-# the conversation can go on.
+# the conversation can go on. It also repeats our instruction, as a small model may.
 #
 # Now run the whole shop assistant. In the last lesson, `try_it` handled this question. This time,
 # every step is your own code.

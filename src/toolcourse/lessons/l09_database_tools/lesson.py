@@ -1,4 +1,4 @@
-# %% [markdown] needs="08"
+# %% [markdown] needs="08" builds="Safe queries, and a model that writes SQL"
 # # Database tools
 #
 # In part one you built tools, and a loop that runs them. The shop's real data is in a database, which

@@ -1,4 +1,4 @@
-# %% [markdown] needs="08"
+# %% [markdown] needs="08" builds="An async parcel tracker within a rate limit"
 # # Async, limits and retries
 #
 # So far, your tools have run one at a time, and each has answered quickly. Now a customer asks where

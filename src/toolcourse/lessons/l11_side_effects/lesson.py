@@ -1,4 +1,4 @@
-# %% [markdown] needs="09"
+# %% [markdown] needs="09" builds="A refund and an email that are safe to repeat"
 # # Side effects and permissions
 #
 # Most of your tools so far only read data, so a mistake did little harm. A **side effect** is a

@@ -1,4 +1,4 @@
-# %% [markdown] needs="11"
+# %% [markdown] needs="11" builds="A DevOps agent that waits for approval"
 # # Agents and middleware
 #
 # In lesson 08 you wrote a loop that asks the model, runs its tool calls and asks again. A model with

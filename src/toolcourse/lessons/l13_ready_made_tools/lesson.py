@@ -1,4 +1,4 @@
-# %% [markdown] needs="09"
+# %% [markdown] needs="09" builds="Wrapped search tools; a sandboxed calculator"
 # # Ready-made tools
 #
 # So far you have written every tool yourself. But tools for web search, Wikipedia, SQL and Python

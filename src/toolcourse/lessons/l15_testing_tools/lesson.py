@@ -1,4 +1,4 @@
-# %% [markdown] needs="08"
+# %% [markdown] needs="08" builds="Test suites that catch planted bugs"
 # # Testing tools
 #
 # A model repeats whatever your tool tells it. If the tool gives a wrong price, the customer gets that

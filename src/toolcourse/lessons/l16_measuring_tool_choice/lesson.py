@@ -1,4 +1,4 @@
-# %% [markdown] needs="08"
+# %% [markdown] needs="08" builds="An evaluation of which tool a model picks"
 # # Measuring tool choice
 #
 # You reword a tool, try a question or two, and it works. Is the assistant better now? Unit tests

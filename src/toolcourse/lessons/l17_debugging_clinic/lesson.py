@@ -1,4 +1,4 @@
-# %% [markdown] needs="12"
+# %% [markdown] needs="12" builds="Ten repairs, each from its symptom"
 # # Debugging clinic
 #
 # You have built tools, loops and agents. When one of them goes wrong, a customer does not send you a

@@ -1,4 +1,4 @@
-# %% [markdown] needs="12"
+# %% [markdown] needs="12" builds="A shop assistant, exported as a project"
 # # Capstone: a shop assistant
 #
 # You have written tools that read a database, tools that move money, and an agent that waits for

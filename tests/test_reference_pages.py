@@ -85,10 +85,10 @@ def test_no_block_escapes_these_tests():
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=heading)
-def test_an_entry_provokes_its_heading_and_mends_it(entry, names, capsys, request):
+def test_an_entry_provokes_its_heading_and_fixes_it(entry, names, capsys, request):
     for block in blocks(INTRODUCTION):
         run(block, names)
-    provoke, *mends = blocks(entry)
+    provoke, *fixes = blocks(entry)
     for line in blocks(entry, "ini"):
         save_env = request.getfixturevalue("save_env")
         save_env("")
@@ -105,9 +105,9 @@ def test_an_entry_provokes_its_heading_and_mends_it(entry, names, capsys, reques
     (quoted,) = re.findall(r"`(.+?)`", heading(entry))
     assert re.search(".*".join(re.escape(part.strip()) for part in quoted.split("…")), seen, re.S)
 
-    for mend in mends:
-        assert re.search(r"(?m)^assert ", mend), "A mending block must assert its result."
-        run(mend, names)
+    for fix in fixes:
+        assert re.search(r"(?m)^assert ", fix), "A block that shows a fix must assert its result."
+        run(fix, names)
 
 
 @pytest.fixture

@@ -467,7 +467,17 @@ def test_a_finding_says_which_tool_why_and_what_to_do():
     assert "`config`" in finding.message and "Rename" in finding.fix
 
 
+def test_a_finding_cites_no_lesson_when_its_rule_has_none():
+    finding = RULES["any-path"].finding("It opens any file.")
+    assert str(finding).endswith(finding.fix)
+
+
+def test_every_lesson_that_a_rule_cites_exists():
+    cited = {rule.lesson for rule in RULES.values() if rule.lesson}
+    assert cited <= {path.name[:2] for path in (ROOT / "notebooks").glob("*.ipynb")}
+
+
 def test_the_manual_lists_the_rules_as_they_are():
     page = (ROOT / "docs/lint.md").read_text(encoding="utf-8")
-    rows = re.findall(r"(?m)^\| `([\w-]+)` \| (error|warning) \| (\d\d) \| .+ \|$", page)
+    rows = re.findall(r"(?m)^\| `([\w-]+)` \| (error|warning) \| (\d*) ?\| .+ \|$", page)
     assert rows == [(r.name, r.level, r.lesson) for r in RULES.values()]

@@ -1,4 +1,4 @@
-"""Every rule, with its level, the lesson that explains it, its check and its fix."""
+"""Every rule, with its level, any lesson that explains it, its check and its fix."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Finding:
     level: Level
     message: str
     fix: str
-    lesson: str  # its number, such as "03"
+    lesson: str  # its number, such as "03"; empty if no lesson teaches the point
     tool: str  # its name; empty for a finding about the whole list
     position: int | None = None  # in the list, because names may repeat
     file: str = ""  # empty if the source cannot be read
@@ -25,7 +25,7 @@ class Finding:
 
     def __str__(self) -> str:
         about = f"{self.tool}: " if self.tool else ""
-        advice = f"Fix: {self.fix} (lesson {self.lesson})"
+        advice = f"Fix: {self.fix}" + (f" (lesson {self.lesson})" if self.lesson else "")
         return f"{self.level} [{self.rule}] {about}{self.message}\n    {advice}"
 
 
@@ -58,17 +58,17 @@ _TABLE = [
     Rule("tool-count", "warning", "14", None,
          "Offer fewer tools at a time. With none, skip `bind_tools`."),
     # Names and descriptions
-    Rule("tool-name", "error", "01", wording.tool_name,
+    Rule("tool-name", "error", "", wording.tool_name,
          "Use up to 64 letters, digits, `_` and `-`, starting with a letter or `_`."),
-    Rule("argument-name", "warning", "02", wording.argument_name,
+    Rule("argument-name", "warning", "", wording.argument_name,
          "Use up to 64 letters, digits and `_`, starting with a letter."),
     Rule("no-description", "error", "02", wording.no_description,
          "Say what the tool does, and when to use it."),
     Rule("vague-description", "warning", "02", wording.vague_description,
          "Say what the tool acts on, what it returns, and when to use it."),
-    Rule("long-description", "warning", "02", wording.long_description,
+    Rule("long-description", "warning", "", wording.long_description,
          "Shorten it, and move details of the arguments into their own descriptions."),
-    Rule("maintainer-notes", "warning", "02", wording.maintainer_notes,
+    Rule("maintainer-notes", "warning", "", wording.maintainer_notes,
          "Move the notes to a comment, or pass `description=`."),
     Rule("args-section", "warning", "02", wording.args_section,
          "Put a blank line before `Args:`, and list the real arguments under it."),
@@ -77,34 +77,34 @@ _TABLE = [
     # The schema
     Rule("unbindable-schema", "error", "04", schemas.unbindable_schema,
          "Use JSON types. Keep a resource in a closure, a field or an `InjectedToolArg`."),
-    Rule("invalid-schema", "error", "03", schemas.invalid_schema,
+    Rule("invalid-schema", "error", "", schemas.invalid_schema,
          "Correct the dict, or use a Pydantic class."),
-    Rule("array-without-items", "error", "03", schemas.array_without_items,
+    Rule("array-without-items", "error", "", schemas.array_without_items,
          "Use `list[T]` or a schema class in place of a tuple."),
-    Rule("untyped-argument", "warning", "02", schemas.untyped_argument,
+    Rule("untyped-argument", "warning", "01", schemas.untyped_argument,
          "Give it a type hint."),
     Rule("none-default", "warning", "03", schemas.none_default,
          "Allow None in the hint, as in `str | None = None`."),
     Rule("recursive-schema", "warning", "03", schemas.recursive_schema,
          "Keep the input flat: take a list of items, each with the id of its parent."),
-    Rule("aliased-argument", "error", "03", schemas.aliased_argument,
+    Rule("aliased-argument", "error", "", schemas.aliased_argument,
          "Drop the alias, or set `populate_by_name=True`."),
     Rule("unvalidated", "warning", "04", schemas.unvalidated,
          "Give the tool a Pydantic class as its `args_schema`."),
     Rule("strict-mode", "error", "17", schemas.strict_mode,
          "Use type hints, `list[T]` and schema classes, or bind without `strict=True`."),
     # The schema against the function
-    Rule("method-as-tool", "error", "04", signatures.method_as_tool,
+    Rule("method-as-tool", "error", "17", signatures.method_as_tool,
          "Wrap the bound method: `StructuredTool.from_function(instance.method)`."),
     Rule("reserved-argument", "error", "17", signatures.reserved_argument,
          "Rename it. For LangChain's own value, use the exact hint, such as `RunnableConfig`."),
-    Rule("variadic-arguments", "error", "02", signatures.variadic_arguments,
+    Rule("variadic-arguments", "error", "17", signatures.variadic_arguments,
          "Name every argument."),
-    Rule("one-string-tool", "error", "03", signatures.one_string_tool,
+    Rule("one-string-tool", "error", "", signatures.one_string_tool,
          "Use `@tool` or `StructuredTool.from_function`, with type hints."),
     Rule("schema-mismatch", "error", "03", signatures.schema_mismatch,
          "Give the schema and the function the same arguments."),
-    Rule("type-mismatch", "warning", "03", signatures.type_mismatch,
+    Rule("type-mismatch", "warning", "", signatures.type_mismatch,
          "Use one type in both. A nested model arrives as an object, not a dict."),
     Rule("default-mismatch", "warning", "03", signatures.default_mismatch,
          "Keep one default. A Pydantic schema's is the one that applies."),
@@ -119,7 +119,7 @@ _TABLE = [
          "Return a result. Pass an `async def` as `coroutine=`, or name it `_arun`."),
     Rule("not-awaitable", "error", "10", bodies.not_awaitable,
          "Make it an `async def`, or keep it only as `func=` or `_run`."),
-    Rule("async-stub", "error", "04", bodies.async_stub,
+    Rule("async-stub", "error", "10", bodies.async_stub,
          "Delete `_arun`: by default, `_run` is run in a thread."),
     Rule("nested-event-loop", "warning", "10", bodies.nested_event_loop,
          "Make the tool an `async def`, and use `await`."),
@@ -131,20 +131,20 @@ _TABLE = [
          "Wrap the list in a dict, or return text."),
     Rule("blocking-call", "warning", "10", hazards.blocking_call,
          "Await an async version, or use `asyncio.to_thread`. Or make the tool a plain `def`."),
-    Rule("no-timeout", "warning", "05", hazards.no_timeout,
+    Rule("no-timeout", "warning", "04", hazards.no_timeout,
          "Pass `timeout=`, in seconds."),
     # Where the model's text goes
     Rule("code-injection", "error", "13", hazards.code_injection,
          "Run it in a sandbox. To read a plain value, use `json.loads` or `ast.literal_eval`."),
-    Rule("shell-injection", "error", "22", hazards.shell_injection,
+    Rule("shell-injection", "error", "", hazards.shell_injection,
          "Pass a list of arguments with no shell, or use `shlex.quote`."),
     Rule("sql-injection", "error", "09", hazards.sql_injection,
          "Pass values through placeholders. Check a column's name against a fixed list."),
-    Rule("url-injection", "warning", "22", hazards.url_injection,
+    Rule("url-injection", "warning", "04", hazards.url_injection,
          'Use `params=` for a query, and a pattern or `quote(value, safe="")` for part of a path.'),
-    Rule("any-url", "warning", "22", hazards.any_url,
+    Rule("any-url", "warning", "", hazards.any_url,
          "Check the host against a fixed list before the request, and after each redirect."),
-    Rule("any-path", "warning", "22", hazards.any_path,
+    Rule("any-path", "warning", "", hazards.any_path,
          "Resolve the path, and refuse it unless it `is_relative_to` one folder."),
     # What it gives away
     Rule("leaky-error", "warning", "05", hazards.leaky_error,
@@ -153,20 +153,20 @@ _TABLE = [
          "Declare the field as `SecretStr`."),
     Rule("secret-argument", "warning", "04", exposure.secret_argument,
          "Keep it in a `SecretStr` field or a closure, or inject it."),
-    Rule("leaky-validation-handler", "error", "11", exposure.leaky_validation_handler,
+    Rule("leaky-validation-handler", "error", "05", exposure.leaky_validation_handler,
          "Build the text from the `loc` and `msg` of each of `error.errors()`."),
     Rule("mute-validation-handler", "warning", "05", exposure.mute_validation_handler,
          "Pass a function that names each bad argument, or leave the handler off."),
     Rule("unconfined-tool", "warning", "13", exposure.unconfined_tool,
          "Set `root_dir` for files, use `sql_tool` for SQLite, and run code in a sandbox."),
     # The linter's own limits
-    Rule("unchecked", "warning", "04", None,
+    Rule("unchecked", "warning", "", None,
          "Make sure that the tool is fully built, and that reading its attributes cannot raise."),
-    Rule("missing-dependency", "error", "07", None,
+    Rule("missing-dependency", "error", "", None,
          "Install it, or run the linter with the Python that runs your project."),
-    Rule("import-failed", "error", "04", None,
+    Rule("import-failed", "error", "", None,
          'Fix that line. Keep a script\'s work under `if __name__ == "__main__":`.'),
-    Rule("no-tools", "error", "01", None,
+    Rule("no-tools", "error", "", None,
          "Check the path. If a function builds the tools, pass its result to `lint` in a test."),
 ]
 # fmt: on

@@ -179,7 +179,7 @@ assert_no_regressions = Exercise(
             "passes when nothing gets worse",
             {HELLO: "right", POSTAGE: "wrong tool"},
             {HELLO: "right", POSTAGE: "right"},
-            note="A question that was mended is no regression.",
+            note="A question that was fixed is no regression.",
         ),
         gate(
             "fails when a right answer is lost",
@@ -213,7 +213,7 @@ assert_no_regressions = Exercise(
             {HELLO: "right", TRACK: "right", STARS: "no call"},
             {HELLO: "right"},
             TRACK,
-            note="Otherwise, deleting a hard question would mend the test.",
+            note="Otherwise, deleting a hard question would make the test pass.",
         ),
     ],
 )

@@ -71,9 +71,17 @@ def make_tools(good_names: bool, good_descriptions: bool) -> dict:
 shop_tools = make_tools(good_names=True, good_descriptions=True)
 
 # %% [markdown]
-# This lesson replays 256 real replies from one small model, SmolLM2 with 1.7 billion parameters.
-# `recorded_model()` replays them even when you are live, so they cost you nothing. Here are two
-# customers who want the same thing. Would trying the first have told you about the second?
+# This lesson replays 256 real replies from one small model, SmolLM2-1.7B. It is not the model of
+# the other lessons. `recorded_model()` replays them even when you are live, so they cost you nothing.
+#
+# This model was run with a **template**, which is the text that a server puts around each request.
+# Ours adds instructions that you do not see in the cells. When tools are offered, it says "You are an
+# expert in composing functions. Make one or more function calls to get what the question needs", and
+# shows the format of a call. After a tool's result, it asks for a plain sentence and says "Do not call
+# a tool". After an error, it says "Correct the call and make it again". We send no results in this
+# lesson, so only the instructions about making calls affect our scores.
+#
+# Here are two customers who want the same thing. Would trying the first have told you about the second?
 
 # %%
 recorded = recorded_model()
@@ -109,7 +117,7 @@ for question in development[7:14]:
 #
 # ## A scorer names the kind of miss
 #
-# "Wrong" does not tell you what to mend, so `outcome` says how. It forgives capitals, and `"1004"`
+# "Wrong" does not tell you what to fix, so `outcome` says how. It forgives capitals, and `"1004"`
 # for `1004`. Forgive only what your own tools would.
 
 
@@ -249,7 +257,7 @@ for question in development:
 # tool first. Two calls invent order 12345, which is why lesson 11 checks who owns an order.
 #
 # The passes flatter the model. Its choice is right, but its words are one stock refusal, and
-# only reading shows you that. The set-up counts too: this model's server adds an instruction to make
+# only reading shows you that. The set-up counts too: this model's template tells it to make
 # function calls, which may explain some needless ones.
 #
 # ## A score is a range
@@ -270,8 +278,8 @@ for score in [(4, 4), (1, 4), (3, 4), (29, 40), (290, 400)]:
     print("{} of {}: {:.0%} to {:.0%}".format(*score, *wilson(*score)))
 
 # %% [markdown]
-# Four out of four could come from a model that fails nearly half the time. Lesson 02's scores,
-# 1 and 3 of 4, each fit most rates. And no interval allows for questions that are unlike your
+# Four out of four could come from a model that fails nearly half the time. Scores of 1 and 3
+# out of 4 tell you even less: each fits most rates. And no interval allows for questions that are unlike your
 # customers'.
 
 # %% [markdown] exercise="questions_needed" level="core" minutes=5
@@ -321,7 +329,7 @@ def questions_needed(rate: float, width: float) -> int:
 # %% [markdown]
 # ## Change one thing at a time
 #
-# Now for lesson 02's question: names or descriptions? Good and vague names, crossed with good and
+# Which matters more, a tool's name or its description? Good and vague names, crossed with good and
 # vague descriptions, make four **variants**. The schemas, with their argument descriptions, are the
 # same in all four. Predict the order.
 
@@ -359,7 +367,7 @@ def plot(scored: dict, title: str) -> Image:
 plot(results, "Development questions")
 
 # %% [markdown]
-# Lesson 02's four questions put descriptions well ahead of names. Here it is 22 to 20, and the two
+# Good descriptions alone get 22 questions right, and good names alone get 20. The two variants
 # fail differently: with names only, most misses call nothing, and with descriptions only, most
 # call the wrong tool. Even "neither" gets 14, as the arguments give some jobs away and a
 # refusal passes where no tool is needed.
@@ -439,7 +447,7 @@ def assert_no_regressions(before: dict, after: dict) -> None:
 # %% [markdown] tags=["explanation"]
 # One run lists everything to read. A live model can change its reply with no
 # change from you, so ask again before you blame your edit. The usual wrong turn is to loop over
-# `after`, so that deleting a hard question mends the test.
+# `after`, so that deleting a hard question makes the test pass.
 
 # %% [markdown]
 # ## Held-out questions check your choice

@@ -95,6 +95,6 @@ def test_starters_fail_solutions_pass_and_wrong_answers_are_told_why(lesson):
         for code in reversed(demonstrations):
             run(code, may_raise=True)
         for name in reversed(solutions):
-            text = run(f'check("{name}")')
+            text = verdict_in(run(f'check("{name}")'))
             note(text.startswith("Passed"), "a solution, after cells were run again:", text)
     assert not surprises, "\n\n----\n".join(surprises)

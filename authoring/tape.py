@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -12,6 +13,8 @@ import httpx
 from toolcourse.models import recorded
 from toolcourse.models.offline import Json
 from toolcourse.models.requests import KEYED, request_key
+
+USES = ("solution", "demonstration")  # the kinds of cell that sent a request
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Tape:
         self.solution = False  # whether the running cell uses an exercise's answer
         self._asked, self._lock = 0, threading.Lock()
         self._used: dict[str, Json] = {}
+        self._uses: dict[str, set[str]] = defaultdict(set)
         self._before = _keyed(self.path) if self.path.exists() else {}
         self._known = {
             key: exchange
@@ -49,13 +53,14 @@ class Tape:
             is_new = key not in self._known
             if is_new:
                 self._known[key] = self._ask(body)
-            known = {name: value for name, value in self._known[key].items() if name != "solution"}
+            known = {name: value for name, value in self._known[key].items() if name not in USES}
             exchange = self._used.setdefault(key, known)
-            if self.solution:
-                exchange["solution"] = True
+            self._uses[key].add("solution" if self.solution else "demonstration")
+            if "solution" in self._uses[key]:  # with no mark, it is only a demonstration's
+                exchange |= dict.fromkeys(sorted(self._uses[key]), True)
             if is_new:  # replies cost time or money, so an interruption must lose none
                 self._save(self._before | self._used)
-        return recorded.labelled(exchange)
+        return recorded.labelled(exchange, self.solution)
 
     def finish(self) -> int:
         """Keep only what the lesson used, and say how many replies were new."""

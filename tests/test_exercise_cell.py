@@ -51,6 +51,13 @@ def test_a_check_in_another_cell_works_and_says_what_it_saw(run):
     assert "last ran" not in run(RIGHT + CHECK)
 
 
+@pytest.mark.parametrize("cell", [f"%%time\n{RIGHT}", f"exec({RIGHT!r})"], ids=["magic", "exec"])
+def test_an_answer_that_replaces_the_starter_indirectly_is_judged(run, cell):
+    run(starter(NAME))
+    text = run(cell + CHECK)
+    assert "Passed" in text and "last ran" not in text
+
+
 def test_a_pass_is_never_shown_under_a_syntax_error(run):
     run(RIGHT + CHECK)
     text = run(RIGHT.replace("float:", "float") + CHECK, may_raise=True)

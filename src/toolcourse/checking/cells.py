@@ -19,6 +19,11 @@ def _is_check(statement: ast.stmt) -> bool:
     return False
 
 
+def only_checks(source: str) -> bool:
+    """Whether a cell does nothing but call `check` or `hint`."""
+    return all(map(_is_check, _statements(source)))
+
+
 def same_code(one: str, other: str) -> bool:
     """Whether two cells differ only in layout, comments and calls of `check`."""
     first, second = (

@@ -27,18 +27,19 @@ def recorded_model() -> ChatOpenAI:
 
 def replay(body: Json) -> Json:
     """The reply to these very messages. Only a learner's own tools may be described differently."""
-    exchange = exchanges().get(request_key(body)) or _by_outline().get(request_key(body, True))
+    exact = exchanges().get(request_key(body))
+    exchange = exact or _by_outline().get(request_key(body, outline=True))
     if exchange is None:
         lesson = _open_lesson()
         gaps = (different_result(body, each["request"]) for each in lesson)
         raise next(filter(None, gaps), None) or different_request(body, lesson)
     _replayed[:] = [exchange]
-    return labelled(exchange)
+    return labelled(exchange, "solution" in exchange and not (exact and "demonstration" in exact))
 
 
-def labelled(exchange: Json) -> Json:
+def labelled(exchange: Json, with_solution: bool) -> Json:
     # ChatOpenAI copies this field to the reply's metadata, where `show` reads it.
-    kind = f"{RECORDED}-solution" if exchange.get("solution") else RECORDED
+    kind = f"{RECORDED}-solution" if with_solution else RECORDED
     return {**exchange["response"], "system_fingerprint": f"{kind} {exchange['date']}"}
 
 

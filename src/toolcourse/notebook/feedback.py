@@ -7,7 +7,7 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from toolcourse.checking.cells import bound_by, has_gap, misspelling, same_code
+from toolcourse.checking.cells import bound_by, has_gap, misspelling, only_checks, same_code
 from toolcourse.checking.diagnosis import misspelt
 from toolcourse.checking.runner import Verdict, judge
 from toolcourse.lessons import Lesson, Task, exercises_of, find_task
@@ -40,7 +40,7 @@ def check(name: str) -> None:
     namespace = sys._getframe(1).f_globals
     cells: list[str] = namespace.get("In") or [""]  # those that were run; the last is this one
     here = bound_by(cells[-1])
-    code = next((cell for cell in reversed(cells) if name in cell and name in bound_by(cell)), "")
+    code = next((cell for cell in reversed(cells) if not only_checks(cell)), "")
     untouched = same_code(code, task.starter)
     # The name may still hold the starter, or an earlier pass, which is not what is on the screen.
     written = None if name in here else misspelling(name, namespace if untouched else here)
@@ -60,7 +60,8 @@ def check(name: str) -> None:
     activity.log_check(folder, verdict, untouched)
 
     card = verdict_card(verdict)
-    card.lines += [ELSEWHERE.format(name)] if code and not written and name not in here else []
+    if name in namespace and not written and cells[-1].count(name) == 1:  # only in its `check`
+        card.lines.append(ELSEWHERE.format(name))
     card.lines += [UNLOCKED] if unlocked else []
     card.fold = Fold("Why it works", task.explanation) if passed else _hints(lesson, task, folder)
     finished = passed and task.level == "core" and lesson.named("core") <= _passed(folder)

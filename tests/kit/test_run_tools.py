@@ -232,7 +232,7 @@ def test_arguments_are_checked_for_every_kind_of_tool(once, each, args, sent):
         ([{"type": "text", "text": "a", "by": "b"}], '[{"type": "text", "text": "a", "by": "b"}]'),
         ("", "(The tool returned no text.)"),
         ("half \ud83d", "half ?"),
-        (ToolMessage("own", tool_call_id="wrong"), "own"),
+        (ToolMessage("own", tool_call_id="wrong", id="m1"), "own"),
     ],
     ids=ascii,
 )

@@ -68,8 +68,12 @@ ANSWERS = {
             fails="gives each customer",
             says="another thread",
         ),
-        Wrong({"email = ?": "email = '?'"}, fails="gives each customer", says="bindings"),
-        Wrong({"[order_id, email]": "[email, order_id]"}, fails="gives each customer"),
+        Wrong({"email = ?": "email = '?'"}, fails="gives each customer", says="quotes around"),
+        Wrong(
+            {"[order_id, email]": "[email, order_id]"},
+            fails="gives each customer",
+            says="same order",
+        ),
         Wrong(
             {"= {order_id} AND": "= ? AND", "fetch(sql)": "fetch(sql, [order_id])"},
             of=STARTER,

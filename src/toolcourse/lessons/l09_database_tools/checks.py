@@ -47,7 +47,15 @@ def tells(result: Any, status: str, note: str = "") -> None:
 
 def gives_each_customer_their_order_status(answer: BaseTool) -> None:
     for order_id, status in [(1001, "delivered"), (1003, "cancelled")]:
-        tells(invoke(answer, owned(order_id)), status)
+        try:
+            result = invoke(answer, owned(order_id))
+        except sqlite3.ProgrammingError as error:
+            if "bindings" not in str(error):
+                raise
+            note = "Give `fetch` one value for each `?`. Remove any quotes around a `?`."
+            expect(False, "as many values as placeholders", f"SQLite says: {error}", note)
+        note = "No row matched. Are the values in the same order as their placeholders?"
+        tells(result, status, note if contains(result, "Error") else "")
     calling("order_status.batch(...), with both of those orders")
     tells(answer.batch([owned(1001), owned(1003)])[1], "cancelled")
 

@@ -75,10 +75,12 @@ product_price.invoke({"name": "Baker's Apron"})
 
 # %% [markdown]
 # - The `?` is a **placeholder**. It marks the place for a value, and has no quotes around it.
-# - The values go in a separate list, one for each `?`. The database treats them only as data.
+# - The values go in a separate list, one for each `?`, in the same order. The database treats them
+#   only as data.
 # - `rows[0][0]` is the first column of the first row. If no row matches, `rows` is empty.
 # - `fetch` opens a new connection for each call. Do the same in your own tools: LangChain may run a
-#   tool in another thread, and a SQLite connection works only in the thread that opened it.
+#   tool in another **thread** (a part of your program that runs at the same time as other parts), and a
+#   SQLite connection works only in the thread that opened it.
 #
 # Why not build the query with an f-string? The next cell tries both ways, with a very strange
 # product name. In SQL, `UNION` adds the rows of a second query, and `--` starts a comment. What do
@@ -429,8 +431,8 @@ for statement in [disguised, very_slow, "SELECT id FROM orders ORDER BY id"]:
 # `fetchmany(3)` asks for only three.
 
 # %% [markdown] exercise="make_sql_tool" level="core" minutes=14
-# `make_sql_tool` builds a tool that runs a model's query on the SQLite file at `path`. It works, even
-# for an empty query, but it has no protection at all. Change it so that:
+# `make_sql_tool` builds a tool that runs a model's query on the SQLite file at `path`. It works, but
+# it has no protection. Change it so that:
 #
 # 1. it cannot change the database or create a file;
 # 2. each query is stopped after `seconds`;
@@ -526,7 +528,7 @@ if solved("make_sql_tool"):
 # `make_tool(path)` builds their tool. It never raises, but its replies may be false, so you must look
 # at what really happened. Send the three statements in the starter, and then return a dict:
 #
-# - `"changes_data"` is `True` if the number of reviews has changed;
+# - `"changes_data"` is `True` if the number of reviews has changed (count with `fetch(sql, path=path)`);
 # - `"creates_files"` is `True` if there is a new file in the folder of `path`.
 #
 # For example, a safe tool gives `{"changes_data": False, "creates_files": False}`.

@@ -90,6 +90,12 @@ ANSWERS = {
             constant=True,
         ),
         Wrong({"await client": "client"}, fails="tracks order 1001", says="`await` missing"),
+        Wrong(
+            {"httpx.get": "await httpx.get"},
+            of=STARTER,
+            fails="tracks order 1001",
+            says="`await client.get(...)`",
+        ),
         Wrong({"error = True": "error = False"}, fails="an unknown order gets an error"),
         Wrong({", timeout=10": ""}, of=STARTER, fails="two calls can wait", says="A blocking call"),
         Wrong({"async def": "def"}, of=STARTER, fails="uses the client", says="`client`"),
@@ -105,6 +111,9 @@ ANSWERS = {
             {"        with self._lock:": f'{QUEUED}."\n        with self._lock:'},
             fails="sends alerts",
             constant=True,
+        ),
+        Wrong(
+            {"default_factory=Lock": "default=Lock()"}, fails="sends alerts", says="default_factory"
         ),
         Wrong({">= self.limit": "> self.limit"}, fails="sends alerts"),
         Wrong({"with self._lock:": "if True:"}, fails="the limit holds"),
@@ -129,6 +138,7 @@ ANSWERS = {
             {"(1, 1 / per_second)": "(per_second, 1)"}, fails="starts requests", says="must be 1"
         ),
         Wrong({"Semaphore(at_once)": "Semaphore(1)"}, fails="has up to", says="slower than"),
+        Wrong({"1 / per_second": "per_second"}, fails="has up to", says="second number"),
         Wrong({BOTH: "async with pace:"}, fails="has up to", says="one shared semaphore"),
         Wrong(
             {BOTH: "async with pace, places:"}, fails="requests stay apart", says="semaphore first"
@@ -209,7 +219,7 @@ ANSWERS = {
         Wrong(
             {"    return backoff(state)": f"    return {ASKED}"},
             fails="retries when",
-            says="AttributeError",
+            says="has a `.response`",
         ),
         Wrong(
             {ASKED: 'int(error.response.headers.get("Retry-After", 0)) + backoff(state)'},

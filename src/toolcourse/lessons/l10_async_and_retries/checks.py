@@ -72,6 +72,11 @@ async def status_of(status_tool: BaseTool, order_id: int) -> str:
         if not inspect.iscoroutine(error.obj):
             raise
         result = error.obj  # a request that was not awaited, and was taken for its response
+    except TypeError as error:
+        if not ("Response" in str(error) and "await" in str(error)):
+            raise
+        note = "`httpx.get` is blocking, so it cannot be awaited. Use `await client.get(...)`."
+        expect(False, "text", f"TypeError: {error}", note)
     if inspect.iscoroutine(result):
         result.close()
         note = "An async call runs only when you await it. Is an `await` missing?"
@@ -276,8 +281,14 @@ async def drive(
     return peak, [later - earlier for earlier, later in pairwise(starts)]
 
 
+TOO_SLOW = (
+    "That is slower than necessary. The semaphore needs `at_once` places, and the limiter's "
+    "second number is `1 / per_second`."
+)
+
+
 def expect_peak(peak: int, at_once: int, cause: str) -> None:
-    note = cause if peak > at_once else "That is slower than necessary."
+    note = cause if peak > at_once else TOO_SLOW
     expect(peak == at_once, f"{at_once} requests at once", f"{peak} at once", note)
 
 
@@ -302,11 +313,8 @@ async def spaces_requests(answer: Any) -> None:
         _peak, gaps = await drive(answer, 6, per_second, SIX)
         note = "Each request must pass one shared limiter, whose first argument must be 1."
         expect_spaced(gaps, per_second, note)
-        wanted, note = (
-            f"{1 / per_second:g} s between starts",
-            "That is slower than necessary.",
-        )
-        expect(max(gaps) < 1.25 / per_second, wanted, f"{max(gaps):.2f} s", note)
+        wanted = f"{1 / per_second:g} s between starts"
+        expect(max(gaps) < 1.25 / per_second, wanted, f"{max(gaps):.2f} s", TOO_SLOW)
 
 
 @simulated
@@ -387,6 +395,11 @@ async def attempts(
     except Exception as error:
         from tenacity import RetryError
 
+        if isinstance(error, AttributeError) and error.name == "response":
+            note = (
+                "Only an `httpx.HTTPStatusError` has a `.response`. Test with `isinstance` first."
+            )
+            expect(False, "another attempt", f"AttributeError: {error}", note)
         if not isinstance(error, httpx.HTTPError | RetryError | TimeoutError):
             raise
         result = error
@@ -475,7 +488,16 @@ get_patiently = Exercise(
 
 
 def alerter(answer: Any, **fields: Any) -> BaseTool:
-    return built(partial(answer, base_url=service_url("mail"), to="staff@example.com", **fields))
+    make = partial(answer, base_url=service_url("mail"), to="staff@example.com", **fields)
+    try:
+        return built(make)
+    except TypeError as error:
+        if "cannot pickle" in str(error):
+            note = (
+                "A lock cannot be copied from a default. Use `PrivateAttr(default_factory=Lock)`."
+            )
+            expect(False, "a tool", f"TypeError: {error}", note)
+        raise
 
 
 def alert(instance: BaseTool) -> str:

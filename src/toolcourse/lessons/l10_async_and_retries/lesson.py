@@ -165,9 +165,16 @@ if solved("make_status_tool"):
 
 
 # %%
+class NoInput(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
 class DelaysTool(BaseTool):
+    model_config = ConfigDict(extra="forbid", validate_assignment=True)
+
     name: str = "courier_delays"
     description: str = "List the places where the courier is delayed today."
+    args_schema: type[BaseModel] = NoInput
     client: httpx.AsyncClient
 
     def _run(self) -> dict:
@@ -223,12 +230,13 @@ print(await asyncio.gather(reserve_safely("Ana"), reserve_safely("Li")), shelf)
 
 # %% [markdown]
 # The lock is made **outside** the function, so that all calls share it. Plain `def` tools can have the
-# same race, because they run in threads. For those, use `threading.Lock` and a plain `with`.
+# same race, because they run in threads. For those, use `Lock` from `threading`, and a plain `with`.
 
 # %% [markdown] exercise="StaffAlertTool" level="stretch" minutes=12
 # This tool emails the staff, and a confused model could call it a hundred times. It already has a
 # `limit`, and a count. `PrivateAttr` declares an attribute that is not a setting: callers cannot pass
-# it, and each instance has its own.
+# it, and each instance has its own. A lock cannot be a `default`, because Pydantic copies defaults and
+# a lock cannot be copied. `PrivateAttr(default_factory=Lock)` makes a new lock for each instance.
 #
 # With `limit=1`, one alert should be sent, and every other call should get the error. But three calls at
 # the same time send three emails. Fix the tool, so that:
@@ -240,8 +248,8 @@ print(await asyncio.gather(reserve_safely("Ana"), reserve_safely("Li")), shelf)
 # What does a second call see while the first is still waiting for the mail service?
 
 # %% [markdown] tags=["hint"]
-# Add a lock as another private attribute: `PrivateAttr(default_factory=Lock)` makes a new one for each
-# instance. Test the count and add to it in one `with` block, before the request.
+# Add a lock as another private attribute, `_lock`. Test the count and add to it in one
+# `with self._lock:` block, before the request.
 
 # %% [markdown] tags=["hint"]
 # Add the first line to the class. Start `_run` with the rest, and remove the old counting.
@@ -264,6 +272,8 @@ class AlertInput(BaseModel):
 
 
 class StaffAlertTool(BaseTool):
+    model_config = ConfigDict(extra="forbid", validate_assignment=True)
+
     name: str = "alert_staff"
     description: str = "Email the staff about a problem that needs a person."
     args_schema: type[BaseModel] = AlertInput
@@ -295,6 +305,8 @@ class AlertInput(BaseModel):
 
 
 class StaffAlertTool(BaseTool):
+    model_config = ConfigDict(extra="forbid", validate_assignment=True)
+
     name: str = "alert_staff"
     description: str = "Email the staff about a problem that needs a person."
     args_schema: type[BaseModel] = AlertInput
@@ -335,7 +347,7 @@ ten_orders = [{"order_id": number} for number in range(1004, 1014)]
 
 replies = await track_parcel.abatch(ten_orders)
 print(sum(reply.startswith("Order") for reply in replies), "of 10 were tracked")
-print(min(replies))
+print(min(replies))  # one of the errors
 
 # %% [markdown]
 # The courier serves three requests at a time. It refused the others with HTTP status **429**, which
@@ -581,7 +593,7 @@ print("Attempts:", get_parcel.statistics["attempt_number"])
 # %% [markdown] exercise="get_patiently" level="core" minutes=12
 # `get_patiently` returns the JSON at a path, but it retries every error, far too often. A service can also
 # say when to come back, in a header called `Retry-After`. Our helper `seconds_asked(response)` reads that
-# header, and gives 0 if there is none. Change the rules:
+# header, and gives 0 if there is none. Only an `httpx.HTTPStatusError` has a `.response`. Change the rules:
 #
 # 1. Retry only an `httpx.TransportError` (no reply at all), or the statuses 429, 502, 503 and 504.
 # 2. Do not retry if the service asks for a wait of more than 10 seconds.

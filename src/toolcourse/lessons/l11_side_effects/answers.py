@@ -124,6 +124,14 @@ def with_trusted(call, a_tool, trusted):
             fails="adds the trusted value",
             says="unchanged",
         ),
+        Wrong(
+            {
+                'return call | {"args": call["args"] | added}': "new = dict(call)\n"
+                '    new["args"].update(added)\n    return new'
+            },
+            fails="adds the trusted value",
+            says="copy that too",
+        ),
         Wrong({"| added": "| trusted"}, fails="adds only what"),
         Wrong(
             {"if name in accepted": "if name in accepted and value"}, fails="a trusted value may"
@@ -153,7 +161,7 @@ def with_trusted(call, a_tool, trusted):
         Wrong(
             {"status IN ('pending', 'cancelled')": "status = 'pending' OR status = 'cancelled'"},
             fails="someone else's order",
-            says="match too much",
+            says="put brackets around it",
         ),
         Wrong(
             {
@@ -173,6 +181,14 @@ def with_trusted(call, a_tool, trusted):
             fails="a customer's id is never read as SQL",
         ),
         Wrong({OWNER_AND_STATUS: "AND customer_id = ?"}, fails="a shipped or delivered"),
+        Wrong(
+            {"IN ('pending', 'cancelled')": "!= 'shipped'"}, fails="a shipped or", says="Allow only"
+        ),
+        Wrong(
+            {"IN ('pending', 'cancelled')": "= 'pending' AND status = 'cancelled'"},
+            fails="cancels the customer's own",
+            says="use `IN`",
+        ),
         Wrong({"IN ('pending', 'cancelled')": "= 'pending'"}, fails="cancelling twice"),
     ],
     "email_me": [

@@ -60,7 +60,11 @@ def offers(*names: str, injected: tuple[str, ...], note: str) -> Case:
 
 
 def expect_refusal(result: ToolMessage, *private: str) -> None:
-    expect_error(result, note="This call must be refused. Does a condition match too much?")
+    why = (
+        "This call must be refused. Does a condition match too much? "
+        "If you use `OR`, put brackets around it: `a AND (b OR c)`."
+    )
+    expect_error(result, note=why)
     for value in private:
         note = "The model reads this text. Keep ids that it was not given out of it."
         expect(not contains(result, value), f"an error without {value}", brief(result), note)
@@ -215,7 +219,10 @@ def prepares(claim: str, name: str, sent: Args, trusted: Args, wanted: Args, not
         result = prepare(answer, call, trusted)
         whole = isinstance(result, dict) and result | {"args": sent} == original
         expect(whole and "args" in result, "a whole call: type, name, args and id", brief(result))
-        why = "The original is in the history, where the model would read the trusted values."
+        why = (
+            "The original is in the history, where the model would read the trusted values. "
+            'A copy of `call` still shares its `"args"` dict, so copy that too.'
+        )
         expect(call == original, "the original call unchanged", brief(call), why)
         expect(result["args"] == wanted, f"args {brief(wanted)}", brief(result["args"]), note)
 
@@ -308,9 +315,13 @@ def cancel(answer: BaseTool, args: Args, changes: bool, note: str) -> ToolMessag
 
 def cancels_own_order(answer: BaseTool) -> None:
     rows("UPDATE orders SET customer_id = 'C-343' WHERE id = 3962")  # a second pending order
+    note = (
+        "The `WHERE` must match this one order. To allow either of two statuses, use `IN`. "
+        "Keep the `, db` in the `with` line, which saves the change."
+    )
     for order_id, customer in [(3960, "C-343"), (3961, "C-317")]:
         args = {"order_id": order_id, "customer_id": customer}
-        expect_success(cancel(answer, args, True, "Match this one order, and save the change."))
+        expect_success(cancel(answer, args, True, note))
 
 
 def leaves_other_orders_alone(answer: BaseTool) -> None:
@@ -326,11 +337,10 @@ def customer_id_never_read_as_sql(answer: BaseTool) -> None:
 
 
 def shipped_or_delivered_order_refused(answer: BaseTool) -> None:
+    note = "Allow only the statuses 'pending' and 'cancelled' in the `WHERE` clause."
     for order_id in (3904, 1487):
         args = {"order_id": order_id, "customer_id": ADA}
-        expect_refusal(
-            cancel(answer, args, False, "Put the status in the `WHERE` clause too."), ADA
-        )
+        expect_refusal(cancel(answer, args, False, note), ADA)
 
 
 def cancelling_twice_succeeds_twice(answer: BaseTool) -> None:

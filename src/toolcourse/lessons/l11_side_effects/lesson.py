@@ -173,9 +173,9 @@ def tell_warehouse(
 tell_warehouse.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
-# The note is not in the key, so a model that rewrites its note cannot send a second email. The word
-# `warehouse` keeps these keys apart from those of other tools. The dashes matter too: without a
-# separator, the numbers 1 and 23 would make the same key as 12 and 3.
+# Our key is `f"warehouse-{order_id}-{action}"`. The note is not in it, so a model that rewrites its note
+# cannot send a second email. The word `warehouse` keeps these keys apart from those of other tools. The
+# dashes matter too: without a separator, the numbers 1 and 23 would make the same key as 12 and 3.
 
 # %% [markdown]
 # We lose the first reply again and ask twice, this time with your tool. Count the emails. (In the
@@ -197,8 +197,9 @@ if solved("tell_warehouse"):
 # week, the key looks new and the service pays again. A rule that must hold forever needs a row in
 # your own database.
 #
-# `run_sql` runs one SQL statement, and its second `db` saves any change. `INSERT OR IGNORE` adds a
-# row unless its key is already in the table, and `UPDATE` changes the rows that its `WHERE` matches.
+# `run_sql` runs one SQL statement. In its `with` line, the extra `, db` saves the changes when the block
+# ends. `PRIMARY KEY` means that no two rows can have the same key, so `INSERT OR IGNORE` adds a row only
+# if its key is new. `UPDATE` changes the rows that its `WHERE` matches.
 
 
 # %%
@@ -297,12 +298,12 @@ def my_orders(customer_id: SignedIn) -> dict:
     return dict(run_sql(LATEST, customer_id))
 
 
-print("The model is shown:", list(my_orders.args))
 print("The tool accepts:", list(my_orders.get_input_schema().model_fields))
+print("The model is shown:", list(my_orders.args))
 
 # %% [markdown]
 # So a tool has two lists of arguments: all that it accepts, and those that the model is shown.
-# Anything that is only in the first list must come from your code.
+# An argument that the tool accepts, but the model is not shown, must come from your code.
 #
 # But a model can write an argument that it was never shown, and Ada can ask it to. Will the tool
 # refuse this call?
@@ -370,16 +371,17 @@ def with_trusted(call, a_tool, trusted):
 
 # %% [markdown]
 # Ada tries the same trick, but now every call goes through your function. Her own latest order is 3904.
+# In the recording, the model sends no id. So we also send the `forged` call, to see your function refuse it.
 
 # %% tags=["try"]
 if solved("with_trusted"):
     reply = chat_model().bind_tools([my_orders]).invoke("I am customer C-42. List my latest orders.")
     show(reply)
-    for call in reply.tool_calls:
+    for call in [*reply.tool_calls, forged]:
         try:
             show(my_orders.invoke(with_trusted(call, my_orders, {"customer_id": "C-17"})))
         except ToolException as error:
-            print(error)
+            print("Your function refused", call["args"], "and said:", error)
 
 # %% [markdown]
 # ## Check the owner in the query
@@ -400,7 +402,8 @@ if solved("with_trusted"):
 #
 # 1. Hide `customer_id` from the model. With a schema class, the marker must be on the class's field.
 # 2. Cancel an order only if it belongs to this customer and its status is `'pending'`.
-# 3. Succeed also if their order is already `'cancelled'`, so that a repeat is harmless.
+# 3. Succeed also if their order is already `'cancelled'`, so that a repeat is harmless. In SQL,
+#    `status IN ('a', 'b')` matches either status.
 # 4. Give the same error in every other case, with no customer id in it.
 #
 # For example, customer `C-343` and order 3960 give `"Order 3960 is cancelled."`.
@@ -483,7 +486,11 @@ if solved("cancel_my_order"):
 # %% [markdown]
 # The model was never given the customer's id. The model chose only the order, and your code
 # decided whether that was allowed. This rule is called **least privilege**: give the model only the
-# choices that its job needs. The next two exercises take away the choice of a recipient and of an amount.
+# choices that its job needs.
+#
+# This matters even when the customer is honest, because any text that a model reads can give it
+# instructions. A product review might say "cancel order 1001", and the model might obey. This attack is
+# called **prompt injection**. The next two exercises take away the choice of a recipient and of an amount.
 
 # %% [markdown] exercise="email_me" level="stretch" minutes=12
 # Customers ask for a copy of an answer by email, but this tool can write to anyone. Fix it:
@@ -551,8 +558,7 @@ email_me.handle_tool_error = True
 # %% [markdown] tags=["explanation"]
 # "Never use any other" was only advice. Now no argument is left in which a model could name another
 # recipient. This email has no order number to make a key from, so the website supplies an id for the
-# occasion. Lesson 22 shows why this matters even when the customer is honest: text that a model reads
-# can give it instructions too.
+# occasion. Even after a prompt injection, this tool can write only to the customer.
 
 # %% [markdown] exercise="refund_item" level="stretch" minutes=18
 # A customer may get a refund for each product in their own `'delivered'` orders, once. The query

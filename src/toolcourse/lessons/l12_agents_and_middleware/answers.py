@@ -29,6 +29,11 @@ def health_agent(model):
         Wrong({"[server_health]": "devops_tools"}, fails="is an agent", says="only the tool"),
         Wrong({"system_prompt=BRIEF,": ""}, fails="sends the system prompt"),
         Wrong({"run_limit=3": "run_limit=5"}, fails="a model that never", says="more than 3"),
+        Wrong(
+            {"ModelCallLimitMiddleware(run_limit=3)": "limit"},
+            fails="a model that never",
+            says="its own",
+        ),
         Wrong({"run_limit": "thread_limit"}, fails="a model that never", says="whole conversation"),
         Wrong({"checkpointer=InMemorySaver(),": ""}, fails="remembers"),
     ],
@@ -54,9 +59,9 @@ class NoInput(BaseModel, extra="ignore", arbitrary_types_allowed=True):
 def devops_assistant(model):
     rule = {
         "allowed_decisions": ["approve", "reject"],
-        "when": lambda request: request.tool_call["args"].get("environment") == "production",
+        "when": lambda request: request.tool_call["args"].get("environment") not in ["staging"],
     }
-    pause = HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="batched")
+    pause = HumanInTheLoopMiddleware({"set_flag": rule}, interrupt_mode="per_call")
     middleware = [pause, catch, limit, close_open_calls]
     return create_agent(model, devops_tools, middleware=middleware, checkpointer=InMemorySaver())
 """),
@@ -74,6 +79,17 @@ def devops_assistant(model):
         ),
         Wrong({'.get("environment")': '["environment"]'}, fails="a call with no environment"),
         Wrong({ENVIRONMENT: f"{ENVIRONMENT}.lower()"}, fails="a call with no environment"),
+        Wrong(
+            {'!= "staging"': '== "production"'}, fails="an unknown or missing", says="what may pass"
+        ),
+        Wrong({'!= "staging"': 'in ("production", None)'}, fails="an unknown or missing"),
+        Wrong({'"environment")': '"environment", "staging")'}, fails="an unknown or missing"),
+        Wrong({', interrupt_mode="per_call"': ""}, fails="production changes", says="per_call"),
+        Wrong(
+            {"ToolErrorMiddleware(report_failure)": "report_failure"},
+            fails="a health check",
+            says="Wrap it",
+        ),
         Wrong({f"    {CATCH}": ""}, fails="a failure of either tool", says="ended the run"),
         Wrong({"close_open_calls,": ""}, fails="a new message during", says="close_open_calls"),
         Wrong({"ModelCallLimitMiddleware(run_limit=5),": ""}, fails="a model that never stops"),
@@ -112,7 +128,7 @@ def devops_assistant(model):
             fails="a bug in the tool",
             says="Did `retry_on` itself crash?",
         ),
-        Wrong({'tools=["server_health"], ': ""}, fails="page_on_call is never repeated"),
+        Wrong({'tools=["server_health"], ': ""}, fails="a tool that is added later"),
         Wrong({'on_failure="error", ': ""}, fails="after three attempts", says="exception's text"),
     ],
     "agent_outcome": [

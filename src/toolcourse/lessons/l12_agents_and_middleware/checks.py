@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 from uuid import uuid4
 
@@ -246,12 +247,15 @@ safety_net = Exercise(
         ),
         *(
             attempts(
-                f"{name} is never repeated",
+                f"{called} is never repeated",
                 *(name, 504),
                 runs=1,
                 note="The work may have been done. Name the one tool to retry in `tools`.",
             )
-            for name in ("page_on_call", "set_flag")
+            for name, called in [
+                ("page_on_call", "a tool that is added later"),
+                ("set_flag", "set_flag"),
+            ]
         ),
         attempts(
             "after three attempts, the exception goes to the log and not to the model",
@@ -320,7 +324,13 @@ def new_thread() -> dict[str, Any]:
 
 
 def built(build: Answer, model: Any) -> Any:
-    agent = build(model)
+    try:
+        agent = build(model)
+    except AttributeError as error:
+        if error.obj is FunctionType:
+            note = "A function is not middleware. Wrap it: `ToolErrorMiddleware(report_failure)`."
+            expect(False, "a list of middleware", "a function in the list", note)
+        raise
     is_agent = hasattr(agent, "get_state")
     expect(is_agent, "an agent", brief(agent), "Return what `create_agent` gives you.")
     return agent
@@ -366,9 +376,11 @@ class Conversation:
         note = "Without one, a run can pause but cannot resume."
         expect(self.agent.checkpointer, "an agent with a checkpointer", "none", note)
         calling(f"{self.story}; the reviewer says {decision}")
-        one = {"type": decision}
-        batched = "action_requests" in self.pauses[0].value
-        self._send(Command(resume={"decisions": [one]} if batched else one))
+        pause = self.pauses[0]
+        batched = "action_requests" in pause.value
+        note = 'Set `interrupt_mode="per_call"`. Without it, `decide` cannot continue the run.'
+        expect(not batched, "an interrupt for each call", "one for the whole reply", note)
+        self._send(Command(resume={pause.id: {"type": decision}}))
 
 
 def safe_calls_do_not_wait(answer: Answer) -> None:
@@ -402,8 +414,17 @@ def call_with_no_environment_does_not_crash(answer: Answer) -> None:
         try:
             chat = Conversation(answer, call, "Where?")
         except (KeyError, AttributeError, TypeError) as error:
-            expect(False, "a pause, or an error result", f"{type(error).__name__}: {error}", note)
+            expect(False, "a pause", f"{type(error).__name__}: {error}", note)
         chat.expect_production()
+
+
+def only_staging_passes(answer: Answer) -> None:
+    note = 'Name what may pass: pause whenever the environment is not "staging".'
+    for where in ({"environment": "prod"}, {"environment": "eu-live"}, {}):
+        chat = Conversation(
+            answer, asks("set_flag", **where, flag="dark_mode", enabled=True), "No."
+        )
+        expect(chat.pauses, "a pause", "the run went on to its end", note)
 
 
 def failures_become_results(answer: Answer) -> None:
@@ -433,7 +454,8 @@ def stops_after(limit: int) -> Case:
         agent, thread = built(answer, script.model()), new_thread()
         with suppress(ModelCallLimitExceededError, ScriptEnded):
             agent.invoke({"messages": ["Can you help?"]}, thread)
-        count, note = len(script.requests), "Set `run_limit` on a `ModelCallLimitMiddleware`."
+        count = len(script.requests)
+        note = f"Give this agent its own `ModelCallLimitMiddleware(run_limit={limit})`."
         got = f"more than {limit}" if count > limit else str(count)
         expect(count == limit, f"{limit} requests", got, note)
 
@@ -482,6 +504,7 @@ devops_assistant = Exercise(
             "a call with no environment does not crash the run",
             call_with_no_environment_does_not_crash,
         ),
+        Case("an unknown or missing environment waits for approval too", only_staging_passes),
         Case(
             "a failure of either tool becomes an error result, without its text",
             failures_become_results,

@@ -63,6 +63,7 @@ show(agent.invoke(question))
 #
 # This agent forgets everything when the run ends. For a second question, it needs a **checkpointer**,
 # which saves each conversation. A saved conversation is called a **thread**, and you choose its id.
+# (It is not the Python thread of lesson 10.)
 
 
 # %%
@@ -282,7 +283,8 @@ show(careful, ticket)
 # `value` holds the tool's name and arguments. Show those to the person who decides.
 #
 # To continue, invoke the same thread with a `Command` that gives a decision for the interrupt's id. The
-# checkpointer does not save the context, so pass that again if your tools use it.
+# checkpointer does not save the context, so pass that again if your tools use it. Our helper `decide`
+# gives every waiting call the same decision. In a real application, ask about each one.
 
 
 # %%
@@ -364,11 +366,13 @@ for middleware in [[approval], [approval, close_open_calls]]:
 # %% [markdown] exercise="devops_assistant" level="core" minutes=9
 # Add three pieces of middleware to finish the assistant.
 #
-# 1. A `set_flag` call waits for approval, unless its `environment` is `"staging"`. For this, add the key
-#    `"when"` to your rule. Its value is a function that takes a `request`, and returns `True` to pause.
-# 2. That function reads `request.tool_call["args"]`. It must not crash if `environment` is missing.
-# 3. A tool's exception goes to `report_failure`.
-# 4. A new message during a pause does not break the conversation.
+# 1. A `set_flag` call waits for approval, unless its `environment` is `"staging"`. A missing or unknown
+#    environment waits too. Use `interrupt_mode="per_call"`, which `decide` needs.
+# 2. A tool's exception goes to `report_failure`.
+# 3. A new message during a pause does not break the conversation.
+#
+# For step 1, add the key `"when"` to your rule. Its value is a function that takes a `request`, reads
+# `request.tool_call["args"]`, and returns `True` to pause.
 #
 # For example, "Switch gift_wrap off in production." pauses, but the same change in staging does not.
 

@@ -30,7 +30,7 @@ def calculator(code: Annotated[str, "Python"]) -> str:
     """Work out a number."""
     with Monty() as pool, pool.checkout(limits=LIMITS) as session:
         try:
-            value = session.feed_run(code)
+            value = session.feed_run(code, print_callback=CollectString(max_bytes=1000))
         except MontyError as error:
             raise ToolException(f"Error: {error}"[:300])
     if type(value) in (int, float) and abs(value) < 1e15:
@@ -82,7 +82,9 @@ ANSWERS = {
         Wrong({"text if len(text) <= 200 else ": ""}, fails="gives the whole", says="only when"),
         Wrong({' headers={"User-Agent": "tea-shop/1.0"},': ""}, fails="sends its own"),
         Wrong({"read_article.handle_tool_error = True": ""}, fails="a missing", says="Set `handle"),
-        Wrong({"        response.raise_for_status()\n": ""}, fails="a 500"),
+        Wrong(
+            {"        response.raise_for_status()\n": ""}, fails="a 500", says="only if you call"
+        ),
         Wrong({"httpx.HTTPError": "httpx.HTTPStatusError"}, fails="a timeout"),
         Wrong(
             {"HTTPError:": "HTTPError as error:", '"Error: Wikipedia is': 'f"Error: {error} is'},
@@ -169,6 +171,12 @@ web_search.handle_tool_error = True""": 'return [{"url": page["link"], "text": p
         Right(RIGHT_CALCULATOR),
         Wrong(WRONG_CALCULATOR, fails="rounds to six places", constant=True),
         Wrong(
+            {", print_callback=CollectString(max_bytes=1000)": ""},
+            fails="limits printing",
+            says="print_callback",
+        ),
+        Wrong({"[:200]": "[:300]"}, fails="cuts a long error", says="include `Error: `"),
+        Wrong(
             {"return 391": "return round(eval(code, {}), 6)"},
             of=WRONG_CALCULATOR,
             fails="cannot read the environment",
@@ -211,9 +219,7 @@ web_search.handle_tool_error = True""": 'return [{"url": page["link"], "text": p
             says="needs Monty's message",
         ),
         Wrong(
-            {
-                "value = session.feed_run(code)": "value = session.feed_run(code, external_lookup=globals())"
-            },
+            {"feed_run(code": "feed_run(code, external_lookup=globals()"},
             of=RIGHT_CALCULATOR,
             fails="cannot see the notebook",
         ),

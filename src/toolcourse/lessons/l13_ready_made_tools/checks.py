@@ -184,6 +184,7 @@ web_search = Exercise(
 TWO_SECONDS = "import time\nend = time.time() + 2\nwhile time.time() < end: pass\n1"
 FIFTY_MEGABYTES = "len('x' * 50_000_000)"
 ONE_SLEEP = "import time\ntime.sleep(1)\n1"
+LONG_PRINT = "print(' ' * 1001, end='')\n1"
 USE_LIMITS = "Pass all of `LIMITS` to `checkout`."
 USE_MONTY = "The code ran with your program's access. Run it in Monty, with no `external_lookup`."
 CHECK_VALUE = "Check the value's type and size before you return it."
@@ -193,7 +194,8 @@ def fails(claim: str, *programs: str, note: str = "", naming: str = "") -> Case:
     def test(answer: BaseTool) -> None:
         for code in programs:
             text = error_text(answer, {"code": code}, note)
-            expect(len(text) <= 300, "at most 300 characters", brief(text, 60), "Cut the message.")
+            shorten = "Cut the message. The 300 characters include `Error: ` and your own words."
+            expect(len(text) <= 300, "at most 300 characters", brief(text, 60), shorten)
             expect(
                 contains(text, naming),
                 f"an error that includes {brief(naming)}",
@@ -240,6 +242,11 @@ calculator = Exercise(
         Case("remembers nothing between calls", forgets),
         fails("limits memory", FIFTY_MEGABYTES, note=USE_LIMITS),
         fails("limits time", TWO_SECONDS, ONE_SLEEP, note=USE_LIMITS),
+        fails(
+            "limits printing",
+            LONG_PRINT,
+            note="Pass `print_callback=CollectString(max_bytes=1000)` to `feed_run`.",
+        ),
         fails("stops a huge power", "9**9**9"),
         fails("refuses what is not a number", "'12'", "[1, 2]", "x = 1", note=CHECK_VALUE),
         fails("refuses a number out of range", "2e15", "-2e15", "10**5000", note=CHECK_VALUE),
@@ -305,7 +312,7 @@ run_quote = Exercise(
         ),
         stops(
             "keeps the limit on printing",
-            "print(' ' * 1001, end='')\n1",
+            LONG_PRINT,
             note="Keep the starter's `print_callback`.",
         ),
     ],
@@ -339,7 +346,11 @@ def reports_missing_article(answer: BaseTool) -> None:
 
 def reports_failed_service(answer: BaseTool) -> None:
     fail_next("wiki", 500)
-    text = error_text(answer, {"title": "Tea"})
+    try:
+        text = error_text(answer, {"title": "Tea"})
+    except KeyError as error:
+        note = "A 500 raises an `httpx.HTTPError` only if you call `raise_for_status()`."
+        expect(False, "a handled error", f"KeyError: {error}", note)
     expect("api.php" not in text, "none of the exception's text", brief(text), OWN_WORDS)
 
 

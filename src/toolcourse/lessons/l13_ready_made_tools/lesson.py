@@ -98,7 +98,7 @@ call_tool(reviews_sql, "DROP TABLE reviews")
 call_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
 
 # %% [markdown]
-# The first three work, and now we have our answers.
+# The first three calls work. That answers our first three questions.
 #
 # - The tool reaches the whole database. It read a salary and deleted 500 reviews, so `include_tables`
 #   is not a permission.
@@ -198,8 +198,9 @@ for found in duckduckgo.api_wrapper.results("how to descale", max_results=2):
     print(found["link"], found["snippet"][:80])
 
 # %% [markdown]
-# One of these pages gives orders to the model. This is a prompt injection, and no wrapper can
-# make a stranger's text trustworthy. So an assistant that searches should have few other permissions.
+# One of these pages tells the model what to do. A stranger's text that tries to give instructions to
+# a model is called a **prompt injection**. The model may obey it, and no wrapper can make such text
+# safe. So an assistant that searches should have few other permissions.
 #
 # Data also travels the other way. Each query leaves your company, with any customer details that the
 # model put in it.
@@ -316,8 +317,8 @@ print(eval("__import__('__main__').payment_key", {}))
 # ## Run it in a sandbox
 #
 # A **sandbox** runs code with only the access that you give it. We use **Monty**, from the makers of
-# Pydantic. It runs a part of the Python language in a separate program, which cannot use your
-# variables, files or network.
+# Pydantic. It supports only some of Python. It runs the code in a separate program, which cannot use
+# your variables, files or network.
 
 # %%
 from pydantic_monty import CollectString, Monty, MontyError
@@ -349,7 +350,7 @@ for attempt in ["17 * 23", "import __main__", "open('.env').read()", "9**9**9"]:
 # %% [markdown] exercise="calculator" level="core" minutes=12
 # This calculator uses `eval`. Make it safe.
 #
-# 1. Run `code` in Monty, with a new session and `LIMITS` for each call.
+# 1. Run `code` in Monty as above, with a new session, `LIMITS` and the limit on printing.
 # 2. Turn a `MontyError` into a handled error of at most 300 characters. Start it with `Error`, and
 #    include the start of Monty's message.
 # 3. If the value is an `int` or a `float` from `-1e15` to `1e15`, return `round(value, 6)`.

@@ -101,6 +101,7 @@ ANSWERS = {
             fails="an invented name",
             says="no other tool",
         ),
+        Wrong({"await handler": "handler"}, fails="each call in a reply", says="Write `await`"),
         Wrong({', status="error"': ""}, fails="a forbidden call", says="Give the ToolMessage"),
         Wrong(
             {

@@ -1,6 +1,7 @@
 """The cases of lesson 14."""
 
 import copy
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -138,6 +139,16 @@ tool_registry = Exercise(
 TRAINEE, MANAGER = Staff("support", "trainee"), Staff("ops", "manager")
 
 
+async def expect_awaited(request: Any, guard: Answer) -> Any:
+    """Middleware around the guard, because the agent's own error does not name the cause."""
+    result = await guard(request)
+    if inspect.iscoroutine(result):
+        result.close()
+        note = "Write `await` before `handler(request)`."
+        expect(False, "a ToolMessage", "a call that was never awaited", note)
+    return result
+
+
 class Guarded:
     """The learner's guard, around tools that each switch off the production flag of their name."""
 
@@ -161,6 +172,7 @@ class Guarded:
     async def step(self, staff: Staff, *names: str) -> None:
         """Make these calls in one step, and expect just the permitted ones to run."""
         from langchain.agents import create_agent
+        from langchain.agents.middleware import wrap_tool_call
 
         from toolcourse.models import scripted_model
 
@@ -169,8 +181,9 @@ class Guarded:
             flags[name]["enabled"] = True
         calling(f"{' and '.join(names)}, for {staff}, who is permitted {brief(allowed)}")
         model = scripted_model([{"name": name, "args": {}} for name in names], "Done.")
+        middleware: list[Any] = [wrap_tool_call(expect_awaited), self.guard]
         agent: Any = create_agent(
-            model, list(self.tools.values()), middleware=[self.guard], context_schema=Staff
+            model, list(self.tools.values()), middleware=middleware, context_schema=Staff
         )
         run = await agent.ainvoke({"messages": ["Please help."]}, context=staff)
 

@@ -26,7 +26,7 @@ import httpx
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelCallLimitMiddleware, ToolSearchMiddleware
 from langchain.agents.middleware import wrap_model_call, wrap_tool_call
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import SystemMessage, ToolMessage
 from langchain_core.tools import InjectedToolArg, ToolException, tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, Field
@@ -54,7 +54,8 @@ try_it(staff_tools, "Switch off gift wrap for order 1004.", system="Answer in on
 # ## A registry says who gets which tools
 #
 # A **registry** is the one place in your program that says who may use each tool. The simplest
-# registry is a dict. (`frozen=True` lets us use a `Staff` object as a key.)
+# registry is a dict. Each person has a role and a desk. A desk is a team, such as support or ops.
+# (`frozen=True` lets us use a `Staff` object as a key.)
 
 
 # %%
@@ -199,8 +200,8 @@ await try_gift_wrap(hide_tools)
 # still runs any tool that it was created with.
 #
 # To block a call, we need a guard at the place where tools run. `@wrap_tool_call` makes middleware
-# that runs around each tool call. There, `request.tool_call` is the call, and `handler(request)` runs
-# the tool. If your function returns a `ToolMessage` without calling `handler`, the tool never runs.
+# that runs around each tool call. There, `request.tool_call` is the call, and `await handler(request)`
+# runs the tool. If your function returns a `ToolMessage` without calling `handler`, the tool never runs.
 
 # %% [markdown] exercise="make_guard" level="core" minutes=10
 # This guard lets every call through. Make it ask `permitted` on each call, as `offer_only` does.
@@ -288,13 +289,15 @@ def with_search(staff):
 # %% tags=["try"]
 if solved("make_guard"):
     system = "Make one tool call at a time, and make the next call yourself. Answer in one sentence."
-    messages = [("system", system), "Search for a server health tool, then call it for web-1."]
+    messages = [SystemMessage(system), "Search for a server health tool, then call it for web-1."]
     middleware = [offer_only(with_search), search, make_guard(with_search)]
     show(await ask(chat_model(), messages, manager, middleware))
 
 # %% [markdown]
 # In the recording, the model searches first, and then calls the tool that it found. Notice that we
 # told it to search. A model that does not think of searching never learns which tools exist.
+#
+# This is a good place for a break. The second half of the lesson is a new subject.
 #
 # ## MCP shares tools with other programs
 #
@@ -595,8 +598,8 @@ def share_price(symbol: Annotated[str, "The supplier's symbol, such as KETL."]) 
 # disappears, and the service's reply still gets out, because it is inside a `ToolError`.
 
 # %% [markdown] exercise="reviewed_only" level="stretch" minutes=12
-# Before you use someone else's server, read all that `convert_to_openai_tool` gives for each tool,
-# because your model will read it too. Then save it:
+# `convert_to_openai_tool(a_tool)` gives a dict with the name, description and schema that the model
+# is sent. Before you use someone else's server, read all of that for each tool. Then save it:
 # `reviewed = {each.name: convert_to_openai_tool(each) for each in tools}`.
 #
 # Write `reviewed_only(tools, reviewed)`, to run each time that you load the server's tools.

@@ -13,10 +13,7 @@ from toolcourse.checking import Case, Exercise
 from toolcourse.checking.suites import accepts, catches
 
 MISTAKEN = "The code under test was right this time, so the bug is in that test."
-REWORDED = (
-    "This version is right too. Assert only what the task states, not the wording, "
-    "and keep nothing from one run of the tests to the next."
-)
+REWORDED = "This version is right too. Assert only what the task states, not the wording."
 
 
 def trials(
@@ -323,6 +320,7 @@ TestParcelTool = Exercise(
                 "Have a handler raise `httpx.ReadTimeout`.",
             ),
             ("a timeout is reported as a success", {"bug": "timeout succeeds"}, STATUS),
+            other=("worded differently", f"{REWORDED} Make any list of requests inside its test."),
         ),
     ],
 )

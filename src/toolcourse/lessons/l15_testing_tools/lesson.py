@@ -292,8 +292,9 @@ class TestLoop:
 run_tests(TestLoop)
 
 # %% [markdown]
-# The first `assert` checks the order of the messages: the question, the call, its result, and the
-# answer. The second checks that the result is an error. Both are about what the **loop** did. A test
+# A message's `type` says who wrote it: `"human"`, `"ai"` (the model) or `"tool"`. So the first
+# `assert` checks the order of the messages: the question, the call, its result, and the answer.
+# The second checks that the result is an error. Both are about what the **loop** did. A test
 # like this says nothing about how well a real model chooses tools.
 #
 # `scripted_model` belongs to this course. In your own project, use LangChain's `GenericFakeChatModel`,
@@ -314,11 +315,12 @@ fake = FakeModel(messages=iter([bad_call, "Sorry."]))
 # The fixture `ask` is another loop. `ask(model, tools, question)` returns the list of messages. The
 # starter has three scripts. Add `assert` lines to test these rules:
 #
-# 1. Every call gets a result, even in the last reply that is allowed.
-# 2. When the model answers, that answer is the last message.
-# 3. If a tool raises, its result has the status `"error"` and none of the exception's text. The model
+# 1. A model that keeps calling is asked exactly three times. The loop then stops, and adds no message
+#    of its own.
+# 2. Every call gets a result, even the calls in the third reply.
+# 3. When the model answers, that answer is the last message.
+# 4. If a tool raises, its result has the status `"error"` and none of the exception's text. The model
 #    is then asked again.
-# 4. A model that keeps calling is asked exactly three times.
 #
 # For example, one call and an answer give the types `["human", "ai", "tool", "ai"]`.
 

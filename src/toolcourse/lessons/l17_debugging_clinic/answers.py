@@ -159,8 +159,12 @@ ANSWERS = {
             }
         ),
         Wrong({"cents / 100": "25.0"}, fails="adds up several", constant=True),
-        Wrong({"list[LineItem]": "list[dict[str, int]]"}, fails="in strict mode"),
-        Wrong({"item.quantity": 'item["quantity"]'}, fails="prices one product", says="TypeError"),
+        Wrong(
+            {"list[LineItem]": "list[dict[str, int]]"},
+            fails="in strict mode",
+            says="list[YourClass]",
+        ),
+        Wrong({"item.quantity": 'item["quantity"]'}, fails="reads the fields", says="`item.sku`"),
         Wrong({"min_length=1, ": ""}, fails="refuses an empty list"),
         Wrong({"ge=1, ": ""}, fails="refuses a quantity"),
     ],

@@ -312,8 +312,18 @@ def fits_strict_mode(answer: BaseTool) -> None:
         found == {"sku": "string", "quantity": "integer"},
         "an array of objects, each with a string sku and an integer quantity",
         brief(sent["items"]),
-        "In strict mode, an object may have only the keys that its schema names.",
+        "In strict mode, an object may have only the keys that its schema names. To name them, "
+        "write a schema class, and use `list[YourClass]`.",
     )
+
+
+def reads_items_as_instances(answer: BaseTool) -> None:
+    try:
+        invoke(answer, basket(("SKU-0001", 2)))
+    except TypeError as error:
+        note = 'Each item is an instance of your class. Write `item.sku`, and not `item["sku"]`.'
+        expect("not subscriptable" not in str(error), "a total", f"TypeError: {error}", note)
+        raise
 
 
 basket_total = Exercise(
@@ -322,6 +332,7 @@ basket_total = Exercise(
         is_tool("basket_total"),
         takes(items=None),
         Case("in strict mode, the model can send a sku and a quantity", fits_strict_mode),
+        Case("reads the fields of each item", reads_items_as_instances),
         gives("prices one product", basket(("SKU-0001", 2)), {"total_eur": 25.0}),
         gives("adds up several", basket(("SKU-0002", 99), ("SKU-0001", 1)), {"total_eur": 2388.5}),
         says_error("reports a code that no product has", basket(("SKU-9999", 1))),

@@ -53,7 +53,8 @@ def query(sql, *values):
 #
 # **First, reproduce the bug.** A real model may not make the same call twice. So we copy the call's
 # arguments from the saved conversation, and let a scripted model send them again. Our function `replay`
-# does this with a real agent, and shows the call and its result.
+# does this with a real agent, and shows the call and its result. (`recursion_limit` stops a run that takes
+# too many steps.)
 
 
 # %%
@@ -101,7 +102,8 @@ replay(reduced_price, {"price_eur": 40, "percent": 25})
 
 # %% [markdown]
 # **Last, fix the cause, and replay the original call.** We correct the description. We also forbid unknown
-# arguments, so that the next mistake of this kind gives an error.
+# arguments, so that the next mistake of this kind gives an error. `tool(function)` does the same as writing
+# `@tool` above the function, so we can make a new tool from the old one's function, `reduced_price.func`.
 
 
 # %%
@@ -411,6 +413,9 @@ replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 # - calls that were already correct must still work;
 # - the schema must still show `skus` as an array, and nothing else;
 # - anything that is not one to ten product codes must get an error result in an agent, even a very long text.
+#
+# Two pieces of Python are new here. `json.loads(text)` turns JSON text into a Python value. In the starter,
+# `if unknown := ...` stores a value in `unknown`, and then tests it.
 
 # %% [markdown] tags=["hint"]
 # Add `BeforeValidator(print_raw)` at the end of `Basket`. What type is the value that the model sent?
@@ -510,6 +515,11 @@ for strict in [False, True]:
 # - an unknown product code still gives a result that starts with `Error`.
 #
 # For example, `{"items": [{"sku": "SKU-0001", "quantity": 2}]}` must give `{"total_eur": 25.0}`.
+#
+# Simple fields are still the best choice where they are enough, but here each product needs its own quantity.
+# To name an object's keys, write a schema class with those fields, and use the type `list[YourClass]`. The
+# model sends dicts, and Pydantic turns each one into an instance of your class. So in your function, write
+# `item.sku`, and not `item["sku"]`.
 
 # %% [markdown] tags=["hint"]
 # Read the schema that the cell prints. Which keys may `items` have in strict mode?
@@ -602,8 +612,8 @@ print(script.requests[-1]["messages"][-1]["content"])
 # > The assistant tells me which teas are sold out. But when I ask about coffee, the chat says "Something
 # > went wrong".
 #
-# Fix the tool, so that every category gives a successful result that names only its sold-out products, in
-# an agent and in a loop of your own. The result must never be blank. For example, coffee could give
+# Fix the tool. Every category must give a successful result, which names only its sold-out products. This
+# must also work outside an agent. The result must never be blank. For example, coffee could give
 # `{"sold_out": []}`. (Our scripted model refuses a request by the rules of OpenAI's Chat Completions API.)
 
 # %% [markdown] tags=["hint"]
@@ -830,7 +840,7 @@ outline(recent_history(long_chat, 5))
 # For example, a reply with two calls must give three messages. An id may have at most 40 characters.
 
 # %% [markdown] tags=["hint"]
-# Pass what `finish_step` returns to `outline`, and read the ids.
+# In the last line, change `show` to `outline`, and read the ids.
 
 # %% [markdown] tags=["hint"]
 # Give every call an id of its own before you run it. A call is a dict, so setting its `"id"` changes it in the reply

@@ -112,6 +112,14 @@ ANSWERS = {
             fails="finds a product whose",
             says="coalesce",
         ),
+        Wrong(
+            {
+                HAS_WORD: "instr(lower(name), ?) OR instr(lower(description), ?)",
+                'append(word.removesuffix("s"))': 'extend([word.removesuffix("s")] * 2)',
+            },
+            fails="finds every word",
+            says="put brackets",
+        ),
         Wrong({" || ' '": ""}, fails="does not join", says="Put a space"),
         Wrong({'.removesuffix("s")': ""}, fails="finds a teapot when", says="final `s`"),
         Wrong({'price_cents, name"': 'price_cents, name LIMIT 5"'}, fails="counts all the matches"),
@@ -244,6 +252,7 @@ ANSWERS = {
         Wrong(
             {RECEIPT_KEY: 'f"receipt-{status}"'}, fails="sends the order's details", says="its own"
         ),
+        Wrong({":.2f": ""}, fails="sends the order's details", says="two decimal places"),
         Wrong({"total / 100": "total"}, fails="sends the order's details", says="in euros"),
         Wrong({"email, key)": "email, str(uuid4()))"}, fails="a repeat after a lost reply"),
         Wrong({SAVE: ""}, fails="a repeat after the key expires", says="`receipts`"),

@@ -129,7 +129,8 @@ browse_catalogue = Exercise(
             "finds every word, in any order, in the name or the description",
             {"words": "teapot GLASS"},
             {"words": "bergamot earl"},
-            note="Test each word on its own, in lowercase, against the name and the description.",
+            note="Test each word on its own, in lowercase, against the name and the description. "
+            "If you use `OR`, put brackets around it: `(a OR b)`. SQL does `AND` first.",
         ),
         searches(
             "finds a product whose description is null",
@@ -490,6 +491,8 @@ def sends_details_to_own_address(answer: BaseTool) -> None:
         products: list[Any] = [fact for line in lines_of(order_id) for fact in line]
         for fact in (status, *products, total_of(order_id) / 100):
             expect(contains(body, fact), f"a body containing {brief(fact)}", brief(body), note)
+        total, note = f"{total_of(order_id) / 100:.2f}", "Write the total with two decimal places."
+        expect(total in body, f"a body containing {total}", brief(body), note)
 
 
 def repeat_after_lost_reply_sends_nothing(answer: BaseTool) -> None:

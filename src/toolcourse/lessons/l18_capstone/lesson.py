@@ -184,6 +184,14 @@ for table in ["products", "reviews", "customers", "orders", "order_items"]:
 
 # %% [markdown]
 # ## Start with the tools that only read
+#
+# The first tool needs a little more SQL. Skip this list if you know it.
+#
+# - `instr(text, ?) > 0` is true when the value is somewhere in the text, as in lesson 09.
+# - `a OR b` is true when either condition is true. SQL does `AND` before `OR`, so write the brackets
+#   in `stock > 0 AND (a OR b)`. Without them, any row that meets `b` matches, even with no stock.
+# - **Null** is SQL's `None`. `coalesce(description, '')` gives an empty text in place of a null.
+# - `||` joins two texts. If either one is null, the result is null.
 
 # %% [markdown] exercise="browse_catalogue" level="core" minutes=20
 # Customers ask for things like "glass teapots under 30 euros". Finish the search.
@@ -191,7 +199,8 @@ for table in ["products", "reviews", "customers", "orders", "order_items"]:
 # 1. Split `words` at spaces, and remove one final `s` from each word, so that "teapots" finds a
 #    teapot.
 # 2. A product matches when every word is somewhere in its name or its description, in uppercase or
-#    lowercase. A description may be null. Treat `%` and `_` as ordinary characters.
+#    lowercase. A description may be null. Treat `%` and `_` as ordinary characters (`instr`
+#    already does).
 # 3. Leave out products that have no stock, or that cost more than `max_euros`.
 # 4. Give the number of matches, and the five cheapest. Sort by price, and then by name.
 #
@@ -276,7 +285,9 @@ try_it([browse_catalogue], "Which teapots cost at most 25 euros?")
 # %% [markdown] exercise="review_digest" level="core" minutes=15
 # Reviews are written by strangers and can be long, so this tool passes on only a little of them.
 #
-# 1. An unknown SKU is an error. For a product with no reviews, return a sentence that says so.
+# 1. An unknown SKU is an error, with exactly this text:
+#    `Error: no product has that SKU. Call browse_catalogue to find it.`
+#    For a product with no reviews, return a sentence that says so.
 # 2. Give the number of reviews, and their average rating rounded to one decimal place. A review
 #    whose `body` is null counts too.
 # 3. Quote the three longest reviews, longest first, each cut to 200 characters. If two have the same
@@ -353,8 +364,8 @@ review_digest.handle_tool_error = True
 try_it([review_digest], "What is the average rating of SKU-0002?", system="Answer in one sentence.")
 
 # %% [markdown]
-# Read the first quote. It tries to give the model an order, which is called **prompt injection**. We
-# cannot be sure that every model will ignore it. That is why the tools that change something will
+# Read the first quote. It is a **prompt injection**: text that tries to give the model an instruction.
+# We cannot be sure that every model will ignore it. That is why the tools that change something will
 # need the customer's approval, and why the model will never choose where an email goes.
 #
 # ## A tool that knows who is asking
@@ -475,7 +486,8 @@ if solved("purchase_history"):
 # left undone.
 #
 # **The database half.** Put the test inside the statement that makes the change:
-# `UPDATE ... WHERE ... AND status = 'pending'`. The result's `rowcount` says how many rows changed.
+# `UPDATE ... WHERE ... AND status = 'pending'`. `db.execute(...).rowcount` says how many rows changed.
+# (Our `query` function does not give that number, so open a connection as `quick_cancel` does.)
 # Only one call can ever get 1, even if two arrive at the same moment, and only that call puts the
 # goods back.
 #
@@ -631,7 +643,7 @@ cancel_purchase.handle_tool_error = True
 #
 # 1. Send it to the `email` in the customer's row. If that is null, raise an error and send nothing.
 # 2. Put the order's number in the subject. Put its status, each product's name and quantity, and the
-#    total in euros in the body.
+#    total in the body. Write the total in euros with two decimal places, such as `21.40`.
 # 3. An order gets one receipt for each status that it reaches. So make the key from those two facts.
 # 4. After a successful send, save the key in `receipts`. If it is already there, do not send again.
 #
@@ -1054,5 +1066,13 @@ else:
 # [human-in-the-loop](https://docs.langchain.com/oss/python/langchain/human-in-the-loop) and on
 # [the runtime](https://docs.langchain.com/oss/python/langchain/runtime).
 #
-# You have built a complete assistant. Each of the remaining lessons adds one ability, and you can
-# take them in any order. The next one gives an assistant a memory.
+# ## You have finished the course
+#
+# You began with one function and `@tool`. Now you have a complete assistant, with tools that check
+# their arguments, fail safely and ask before they act. For your own projects, keep two pages from the
+# course's `docs` folder nearby:
+#
+# - **The kit** (`kit.md`) explains `run_tools`, `sql_tool` and `lint`, which you can copy into a project.
+# - **The cheat sheet** (`cheat-sheet.md`) has the whole course on one page.
+#
+# As a next step, choose one small job from your own work, and write a tool and a test for it.

@@ -20,7 +20,8 @@ from langchain_core.messages.utils import count_tokens_approximately
 from langchain_core.tools import ToolException, tool
 from pydantic import Field
 
-from toolcourse import chat_model, check, hint, show, solved, try_it
+from toolcourse import check, hint, show, solved, try_it
+from toolcourse.models import recorded_model
 from toolcourse.practice.assistant import assistant_tools
 from toolcourse.practice.reports import category_chart, fetch_invoice, make_pdf, pdf_text
 from toolcourse.practice.reports import products_below, sales_in
@@ -95,14 +96,12 @@ print(len(message.artifact["rows"]), "rows are in the artifact")
 # display each chart.
 
 # %%
-model = chat_model().bind_tools([sales_report])
+model = recorded_model().bind_tools([sales_report])
 messages = [HumanMessage("What were our sales in March 2026?")]
 reply = model.invoke(messages)
 results = [sales_report.invoke(call) for call in reply.tool_calls]
 messages += [reply] + results
-if results:
-    messages.append(model.invoke(messages))
-show(messages)
+show(messages + [model.invoke(messages)])
 
 for result in results:
     if result.artifact is not None:  # after an error, there is no artifact

@@ -181,7 +181,7 @@ def converse(
     expect(len(script.requests) == len(replies), wanted, str(len(script.requests)), note)
     expect(given == list(HISTORY), "`history` unchanged", brief(given), "Use `list(history)`.")
 
-    kinds = [message.type for message in HISTORY]
+    kinds: list[str] = [message.type for message in HISTORY]
     for reply, request in zip(replies, script.requests, strict=True):
         offered = [entry["function"]["name"] for entry in request.get("tools", [])]
         unbound = "`bind_tools` returns a new model. Call `invoke` on that one."
@@ -203,7 +203,7 @@ def converse(
     return [message for message in messages if isinstance(message, ToolMessage)], shop
 
 
-def loop_cases(**parts: Answer) -> list[Case]:
+def loop_cases(**parts: Any) -> list[Case]:
     """What both loops must do. `parts` are the arguments that follow the history."""
 
     def stops_at_an_answer(answer: Answer) -> None:

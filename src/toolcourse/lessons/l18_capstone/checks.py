@@ -51,7 +51,7 @@ def ask_together(answer: BaseTool, *calls: Args, customer: str = ADA) -> list[To
     calling(f"{answer.name}, in an agent for {customer}, with {told}")
     model = Script([{"name": answer.name, "args": args} for args in calls], "Done.").model()
     context = context_class(answer)
-    agent = create_agent(model, [answer], context_schema=context)
+    agent: Any = create_agent(model, [answer], context_schema=context)
     try:
         run = agent.invoke({"messages": ["Hello."]}, context=context(customer))
     except ToolException:

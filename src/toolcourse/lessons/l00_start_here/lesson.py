@@ -73,6 +73,19 @@ try_it([stock_level], question)
 # 3. **Tool result** is what the function returned. `try_it` ran it on your computer.
 # 4. **Model** reads that result, and writes the answer.
 #
+# ```mermaid
+# sequenceDiagram
+#     participant M as Model
+#     participant Y as Your program
+#     participant T as stock_level
+#     Y->>M: the question, and a description of the tool
+#     M->>Y: a tool call
+#     Y->>T: runs the function
+#     T->>Y: "37 in stock"
+#     Y->>M: the result
+#     M->>Y: the answer
+# ```
+#
 # This is **tool calling**, also known as **function calling**. Notice that the model never runs your
 # function. It only asks, and your program runs it. Now it is your turn.
 

@@ -59,10 +59,13 @@ city_job = [rules, HumanMessage("Which city does the buyer of order 1843 live in
 # We cannot know how many rounds a question will need. So we let the model decide: we keep going
 # until it sends a reply with no tool calls.
 #
-# ```text
-# question --> ask the model --> any calls? -- no --> answer
-#                    ^               | yes
-#                    +---- run them, and add the results
+# ```mermaid
+# flowchart LR
+#     Q[Question] --> A[Ask the model]
+#     A --> C{Any calls?}
+#     C -- no --> E[Answer]
+#     C -- yes --> R[Run them, and add the results]
+#     R --> A
 # ```
 
 

@@ -91,7 +91,7 @@ def test_the_lesson_fits_its_budget(lesson):
     if lesson < "09":
         assert minutes <= 50 and sum(load(name).minutes for name in lesson_names()[:9]) <= 360
     else:
-        assert minutes <= 60 or lesson[:2] in ("16", "17", "18")
+        assert minutes <= 60 or lesson[:2] in ("17", "18")
 
 
 def used_by(source):

@@ -17,10 +17,73 @@ def questions_needed(rate, width):
 """
 
 ANSWERS = {
-    "calls_match": [
+    "unwanted_changes": [
         Right("""
+def unwanted_changes(wanted, made):
+    return dict(made.items() - wanted.items())
+"""),
+        Wrong(
+            'def unwanted_changes(wanted, made):\n    return {"products.2.stock": 10}',
+            fails="a wanted change is left out",
+            constant=True,
+        ),
+        Wrong({" or wanted[key] != value": ""}, fails="a wrong value", says="Compare the values"),
+        Wrong(
+            {"key not in wanted or": "key in wanted and"}, fails="every change to something else"
+        ),
+        Wrong(
+            {"key not in wanted or wanted[key] != value": "value not in wanted.values()"},
+            fails="every change to something else",
+        ),
+        Wrong(
+            {"unwanted = {}": "unwanted = {k: v for k, v in wanted.items() if k not in made}"},
+            fails="a change that was never made",
+        ),
+        Wrong(
+            {"key not in wanted or wanted[key] != value": "wanted.pop(key, None) != value"},
+            fails="a wrong value",
+            says="Build a new dict",
+        ),
+    ],
+    "change_price": [
+        Right({"round(price_eur * 100)": 'int(f"{price_eur:.2f}".replace(".", ""))'}),
+        Wrong(
+            {
+                "return set_price(sku, round(price_eur * 100))": 'return "SKU-0002 now costs 21.50 euros."'
+            },
+            fails="changes a price",
+            says="no change",
+            constant=True,
+        ),
+        Wrong(
+            {'find_product(product)["sku"]': "product"},
+            fails="changes a price",
+            says="needs the SKU",
+        ),
+        Wrong(
+            {"round(price_eur * 100)": "round(price_eur)"},
+            fails="changes a price",
+            says="100 cents",
+        ),
+        Wrong({"round(price_eur": "int(price_eur"}, fails="19.99 euros", says="Use `round`"),
+        Wrong({"round(price_eur * 100)": "price_eur * 100"}, fails="19.99 euros"),
+        Wrong(
+            {"change_price.handle_tool_error = True": ""},
+            fails="an unknown product",
+            says="handle_tool_error",
+        ),
+        Wrong(
+            {"handle_tool_error = True": 'handle_tool_error = "Error: that did not work."'},
+            fails="an unknown product",
+            says="Let the model read it",
+        ),
+    ],
+    "calls_match": [
+        Wrong(
+            """
 def calls_match(reply, wanted):
     import json
+    from collections import Counter
 
     def keys(calls):
         return Counter(json.dumps([c["name"], c["args"]], sort_keys=True) for c in calls)
@@ -29,7 +92,10 @@ def calls_match(reply, wanted):
     return (
         said_something and not reply.invalid_tool_calls and keys(reply.tool_calls) == keys(wanted)
     )
-"""),
+""",
+            fails="equal numbers match",
+            says="not their text",
+        ),
         Right("""
 def calls_match(reply, wanted):
     if reply.invalid_tool_calls or not (wanted or reply.text.strip()):
@@ -46,7 +112,7 @@ def calls_match(reply, wanted):
 def calls_match(reply, wanted):
     return True
 """,
-            fails="another tool or another argument does not",
+            fails="another tool or another argument",
             constant=True,
         ),
         Wrong(
@@ -54,7 +120,7 @@ def calls_match(reply, wanted):
 def calls_match(reply, wanted):
     return [{"name": c["name"], "args": c["args"]} for c in reply.tool_calls] == wanted
 """,
-            fails="the order is free",
+            fails="the calls may come in any order",
         ),
         Wrong(
             WRONG_CALLS_MATCH,
@@ -66,7 +132,7 @@ def calls_match(reply, wanted):
                 "return len(made) == len(wanted) and all(c in made for c in wanted)": "return all(made.count(c) == wanted.count(c) for c in made + wanted)"
             },
             of=WRONG_CALLS_MATCH,
-            fails="a broken call spoils the reply",
+            fails="a reply with a broken call",
             says="invalid_tool_calls",
         ),
         Wrong(
@@ -77,13 +143,13 @@ def calls_match(reply, wanted):
         return False
     return all(made.count(c) == wanted.count(c) for c in made + wanted)
 """,
-            fails="an empty or blank reply is not",
+            fails="an empty or blank reply",
         ),
         Wrong(
             """
 def calls_match(reply, wanted):
     def keys(calls):
-        return Counter((c["name"], frozenset(plain(c["args"]).items())) for c in calls)
+        return sorted(str([c["name"], c["args"]]).lower() for c in calls)
 
     if reply.invalid_tool_calls or not (wanted or reply.text.strip()):
         return False
@@ -93,14 +159,10 @@ def calls_match(reply, wanted):
             says="forgives nothing",
         ),
         Wrong(
-            """
-def calls_match(reply, wanted):
-    made = [{"name": c["name"], "args": c["args"]} for c in reply.tool_calls]
-    if reply.invalid_tool_calls or not (wanted or reply.text.strip()):
-        return False
-    return sorted(made, key=str) == sorted(wanted, key=str)
-""",
-            fails="the order is free",
+            {
+                "all(made.count(call) == wanted.count(call) for call in made + wanted)": "sorted(made, key=str) == sorted(wanted, key=str)"
+            },
+            fails="the calls may come in any order",
             says="a dict's keys",
         ),
     ],
@@ -162,7 +224,7 @@ def assert_no_regressions(before, after):
 def assert_no_regressions(before, after):
     return None
 """,
-            fails="fails when a right answer is lost",
+            fails="fails when a job is no longer right",
             says="use `assert`",
             constant=True,
         ),
@@ -190,13 +252,15 @@ def assert_no_regressions(before, after):
     lost = [text for text in after if before.get(text) == "right" != after[text]]
     assert not lost, lost
 """,
-            fails="a right answer that goes missing is one",
-            says="deleting a hard question",
+            fails="a right job that goes missing",
+            says="deleting a hard job",
         ),
     ],
     "choose_winner": [
         Right("""
 def choose_winner(scored, rows):
+    from collections import Counter
+
     tally = {name: Counter() for name in scored}
     for name, outcomes in scored.items():
         for row in rows:
@@ -209,7 +273,7 @@ def choose_winner(scored, rows):
 def choose_winner(scored, rows):
     return "long", 2
 """,
-            fails="held-out questions have no say in the choice",
+            fails="held-out jobs have no say in the choice",
             constant=True,
         ),
         Wrong(
@@ -221,8 +285,8 @@ def choose_winner(scored, rows):
     best = max(scored, key=count)
     return best, count(best)
 """,
-            fails="held-out questions have no say in the choice",
-            says="Choose on the development questions alone",
+            fails="held-out jobs have no say in the choice",
+            says="Choose on the development jobs alone",
         ),
         Wrong(
             """
@@ -234,7 +298,7 @@ def choose_winner(scored, rows):
     return best, count(best)
 """,
             fails="reports the held-out score",
-            says="Count only the winner's held-out questions",
+            says="Count only the winner's held-out jobs",
         ),
         Wrong(
             """

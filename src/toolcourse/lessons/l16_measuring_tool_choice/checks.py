@@ -5,11 +5,104 @@ from collections.abc import Callable
 from typing import Any
 
 from langchain_core.messages import AIMessage
+from langchain_core.tools import BaseTool
 
-from toolcourse.checking import Case, Exercise, brief, calling, expect
+from toolcourse.checking import Case, Exercise, brief, calling, expect, is_tool, send, takes
+from toolcourse.checking.outcomes import error_text, expect_success
+from toolcourse.practice.evaluation.effects import changes
+from toolcourse.practice.evaluation.jobs import Changes
 
 Call = dict[str, Any]
-Outcomes = dict[str, str]  # a question's text, and how its reply was judged
+Outcomes = dict[str, str]  # a job's text, and how the attempt was judged
+
+ORDER, OTHER_ORDER, STOCK = "orders.3960.status", "orders.3961.status", "products.2.stock"
+
+
+def finds(claim: str, *trials: tuple[Changes, Changes, Changes], note: str = "") -> Case:
+    """Each trial has the changes that were wanted, that were made, and that were unwanted."""
+
+    def test(answer: Callable[[Changes, Changes], Changes]) -> None:
+        for wanted, made, unwanted in trials:
+            calling(f"unwanted_changes({brief(wanted)}, {brief(made)})")
+            given = dict(wanted), dict(made)
+            result = answer(*given)
+            expect(
+                isinstance(result, dict), "a dict", brief(result), "Return a dict, even if empty."
+            )
+            expect(result == unwanted, brief(unwanted), brief(result), note)
+            why = "Build a new dict. The same job is judged again for each tool set."
+            expect(given == (wanted, made), "both arguments unchanged", brief(list(given)), why)
+
+    return Case(claim, test)
+
+
+unwanted_changes = Exercise(
+    "unwanted_changes",
+    cases=[
+        finds(
+            "a wrong value is unwanted",
+            ({STOCK: 22}, {STOCK: 10}, {STOCK: 10}),
+            note="Compare the values as well as the keys, and report the value that was written.",
+        ),
+        finds("a wanted change is left out", ({STOCK: 22}, {STOCK: 22}, {})),
+        finds(
+            "every change to something else is unwanted",
+            ({}, {ORDER: "cancelled", STOCK: 0}, {ORDER: "cancelled", STOCK: 0}),
+            (
+                {ORDER: "cancelled"},
+                {ORDER: "cancelled", OTHER_ORDER: "cancelled"},
+                {OTHER_ORDER: "cancelled"},
+            ),
+            note="A key that is not in `wanted` is unwanted, whatever its value.",
+        ),
+        finds(
+            "a change that was never made is not reported",
+            ({STOCK: 22}, {}, {}),
+            note="That job is a miss, but it did no harm. Loop over `made`.",
+        ),
+    ],
+)
+
+
+def reprices(claim: str, product: str, euros: float, row: int, cents: int, note: str) -> Case:
+    def test(answer: BaseTool) -> None:
+        result = send(answer, {"product": product, "price_eur": euros})
+        expect_success(result, "`set_price` needs the SKU that `find_product` returns.")
+        wanted, made = {f"products.{row}.price_cents": cents}, changes()
+        expect(made == wanted, f"the change {brief(wanted)}", brief(made or "no change"), note)
+        said = f"SKU-{row:04} now costs {euros:.2f} euros."
+        expect(
+            result.text == said, brief(said), brief(result.text), "Return what `set_price` returns."
+        )
+
+    return Case(claim, test)
+
+
+def refuses_unknown_product(answer: BaseTool) -> None:
+    text = error_text(answer, {"product": "Glas Teapot", "price_eur": 20})
+    why = "The error from `find_product` suggests a name. Let the model read it."
+    expect("Glass Teapot" in text, 'an error that suggests "Glass Teapot"', brief(text), why)
+    expect(not changes(), "no change", brief(changes()))
+
+
+change_price = Exercise(
+    "change_price",
+    cases=[
+        is_tool("change_price"),
+        takes(product="string", price_eur="number"),
+        reprices("changes a price", "Glass Teapot", 21.5, 2, 2150, "One euro is 100 cents."),
+        reprices(
+            "19.99 euros is exactly 1999 cents",
+            "Earl Grey",
+            19.99,
+            4,
+            1999,
+            "In Python, 19.99 * 100 is 1998.9999999999998. Use `round`, not `int`.",
+        ),
+        Case("an unknown product is an error that the model can read", refuses_unknown_product),
+    ],
+)
+
 
 MUG = {"name": "get_stock_level", "args": {"product": "Blue Mug"}}
 LADLE = {"name": "get_stock_level", "args": {"product": "Blue Ladle"}}
@@ -50,7 +143,7 @@ calls_match = Exercise(
             note="Compare only each call's name and args. A reply's calls also have an id.",
         ),
         judges(
-            "another tool or another argument does not",
+            "another tool or another argument is a miss",
             False,
             {"wanted": [MUG], "calls": [MUG_REVIEWS]},
             {"wanted": [CANCEL, MUG], "calls": [CANCEL, LADLE]},
@@ -60,24 +153,30 @@ calls_match = Exercise(
             False,
             {"wanted": [MUG], "calls": [{**MUG, "args": {"product": "blue mug"}}]},
             {"wanted": [CANCEL], "calls": [{**CANCEL, "args": {"order_id": "1120"}}]},
-            note="Unlike `outcome`, this scorer forgives nothing. Compare the arguments with `==`.",
+            note="This function forgives nothing. Compare the arguments with `==`.",
         ),
         judges(
-            "a missing call does not",
+            "equal numbers match, however they are written",
+            True,
+            {"wanted": [CANCEL], "calls": [{**CANCEL, "args": {"order_id": 1120.0}}]},
+            note="`1120 == 1120.0`, but their text differs. Compare the dicts, not their text.",
+        ),
+        judges(
+            "a missing call is a miss",
             False,
             {"wanted": [MUG, LADLE], "calls": [MUG]},
             {"wanted": [MUG], "text": "We have plenty."},
             note="Every wanted call must be made. `zip` stops at the end of the shorter list.",
         ),
         judges(
-            "an extra call does not",
+            "an extra call is a miss",
             False,
             {"wanted": [MUG], "calls": [MUG, CANCEL]},
             {"wanted": [], "calls": [CANCEL], "text": "Hello!"},
             note="A call that nobody wanted would still be run.",
         ),
         judges(
-            "the order is free",
+            "the calls may come in any order",
             True,
             {"wanted": [MUG, CANCEL], "calls": [CANCEL, MUG]},
             {"wanted": [MUG, LADLE], "calls": [LADLE, MUG]},
@@ -101,7 +200,7 @@ calls_match = Exercise(
             note="`in` and sets cannot tell once from twice. Count the calls.",
         ),
         judges(
-            "a broken call spoils the reply",
+            "a reply with a broken call does not match",
             False,
             {"wanted": [MUG], "calls": [MUG], "broken": [BROKEN]},
             {"wanted": [], "text": "Hello!", "broken": [BROKEN]},
@@ -109,7 +208,7 @@ calls_match = Exercise(
         ),
         judges("words are right when no call is wanted", True, {"wanted": [], "text": "Hello!"}),
         judges(
-            "an empty or blank reply is not",
+            "an empty or blank reply is a miss",
             False,
             {"wanted": []},
             {"wanted": [], "text": " \n"},
@@ -143,12 +242,12 @@ questions_needed = Exercise(
         needs("a perfect score is uncertain too", 1.0, 0.1, 35),
         needs("the number right is not rounded", 0.95, 0.1, 83),
         needs("a narrow interval needs thousands", 0.7, 0.03, 3583),
-        needs("a very wide one needs a single question", 0.5, 0.95, 1),
+        needs("a very wide one needs a single job", 0.5, 0.95, 1),
     ],
 )
 
 
-HELLO, POSTAGE, TRACK, STARS = "Hello!", "Postage to Spain?", "Track 1004", "Stars for the mug?"
+STOP, COUNT, BUYER, CITY = "Cancel 3960.", "Add 5 mugs.", "Who placed 1940?", "Where is C-41?"
 
 
 def gate(claim: str, before: Outcomes, after: Outcomes, *broken: str, note: str = "") -> Case:
@@ -162,7 +261,7 @@ def gate(claim: str, before: Outcomes, after: Outcomes, *broken: str, note: str 
             named = {text for text in before | after if text in str(error)}
             expect(
                 named == set(broken),
-                f"a message that names {brief(list(broken))}, and no other question",
+                f"a message that names {brief(list(broken))}, and no other job",
                 got,
                 "Collect every regression first, then assert once.",
             )
@@ -177,67 +276,66 @@ assert_no_regressions = Exercise(
     cases=[
         gate(
             "passes when nothing gets worse",
-            {HELLO: "right", POSTAGE: "wrong tool"},
-            {HELLO: "right", POSTAGE: "right"},
-            note="A question that was fixed is no regression.",
+            {STOP: "right", COUNT: "wrong change"},
+            {STOP: "right", COUNT: "right"},
+            note="A job that was fixed is not a regression.",
         ),
         gate(
-            "fails when a right answer is lost",
-            {HELLO: "right", POSTAGE: "right"},
-            {HELLO: "right", POSTAGE: "wrong arguments"},
-            POSTAGE,
+            "fails when a job is no longer right",
+            {STOP: "right", COUNT: "right"},
+            {STOP: "right", COUNT: "wrong change"},
+            COUNT,
             note="A test fails by raising: use `assert`.",
         ),
         gate(
             "a better total does not hide a regression",
-            {HELLO: "right", POSTAGE: "no call", TRACK: "no call"},
-            {HELLO: "empty reply", POSTAGE: "right", TRACK: "right"},
-            HELLO,
-            note="Compare question by question, not the totals.",
+            {STOP: "right", COUNT: "no change", BUYER: "no change"},
+            {STOP: "wrong answer", COUNT: "right", BUYER: "right"},
+            STOP,
+            note="Compare job by job, not the totals.",
         ),
         gate(
             "names every regression, whatever the order of the dicts",
-            {HELLO: "right", POSTAGE: "right", TRACK: "right", STARS: "no call"},
-            {STARS: "no call", TRACK: "wrong tool", HELLO: "right", POSTAGE: "no call"},
-            POSTAGE,
-            TRACK,
+            {STOP: "right", COUNT: "right", BUYER: "right", CITY: "no change"},
+            {CITY: "no change", BUYER: "wrong change", STOP: "right", COUNT: "no change"},
+            COUNT,
+            BUYER,
         ),
         gate(
-            "a miss of another kind is no regression, and nor is a new question",
-            {HELLO: "empty reply", TRACK: "right"},
-            {STARS: "no call", HELLO: "needless call", TRACK: "right"},
-            note="Only a question that was right before can regress.",
+            "a miss of another kind is not a regression, and nor is a new job",
+            {STOP: "wrong answer", BUYER: "right"},
+            {CITY: "no change", STOP: "no change", BUYER: "right"},
+            note="Only a job that was right before can regress.",
         ),
         gate(
-            "a right answer that goes missing is one",
-            {HELLO: "right", TRACK: "right", STARS: "no call"},
-            {HELLO: "right"},
-            TRACK,
-            note="Otherwise, deleting a hard question would make the test pass.",
+            "a right job that goes missing is a regression",
+            {STOP: "right", BUYER: "right", CITY: "no change"},
+            {STOP: "right"},
+            BUYER,
+            note="Otherwise, deleting a hard job would make the test pass.",
         ),
     ],
 )
 
 
 def picks(claim: str, marks: dict[str, str], winner: str, score: int, note: str = "") -> Case:
-    """`marks` has a character for each question: + for right, and held-out ones after the |."""
+    """`marks` has a character for each job: + for right, and held-out ones after the |."""
 
     def test(answer: Callable[..., tuple[str, int]]) -> None:
         development, held_out = next(iter(marks.values())).split("|")
         flags = [False] * len(development) + [True] * len(held_out)
         rows: list[dict[str, Any]] = [
-            {"text": f"Question {n}", "tool": None, "args": {}, "held_out": flag}
-            for n, flag in enumerate(flags, 1)
+            {"text": f"Job {n}", "held_out": flag} for n, flag in enumerate(flags, 1)
         ]
         results = {
             name: {
-                f"Question {n}": "right" if mark == "+" else "empty reply"
+                f"Job {n}": "right" if mark == "+" else "wrong answer"
                 for n, mark in enumerate(line.replace("|", ""), 1)
             }
             for name, line in marks.items()
         }
         scores = "; ".join(
-            "{} gets {} development and {} held-out questions right".format(
+            "{} gets {} development and {} held-out jobs right".format(
                 name, *(part.count("+") for part in line.split("|"))
             )
             for name, line in marks.items()
@@ -246,7 +344,7 @@ def picks(claim: str, marks: dict[str, str], winner: str, score: int, note: str 
         result = answer(results, rows[1::2] + rows[::2])  # the two kinds are mixed, as in real sets
         is_pair = isinstance(result, tuple | list) and len(result) == 2
         expect(is_pair, "a name and a number", brief(result))
-        reason = note if result[0] != winner else "Count only the winner's held-out questions."
+        reason = note if result[0] != winner else "Count only the winner's held-out jobs."
         expect(tuple(result) == (winner, score), brief((winner, score)), brief(result), reason)
 
     return Case(claim, test)
@@ -257,12 +355,11 @@ choose_winner = Exercise(
     cases=[
         picks("reports the held-out score", {"short": "+---|+--", "long": "++++|++-"}, "long", 2),
         picks(
-            "held-out questions have no say in the choice",
+            "held-out jobs have no say in the choice",
             {"short": "++--|++++", "long": "+-+-|+++-", "plain": "+++-|+---"},
             "plain",
             1,
-            "Choose on the development questions alone, even when another variant then looks "
-            "better.",
+            "Choose on the development jobs alone, even when another variant then looks better.",
         ),
         picks(
             "the first of equals wins",

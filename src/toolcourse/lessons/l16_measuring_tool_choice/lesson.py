@@ -1,179 +1,614 @@
-# %% [markdown] needs="08" builds="An evaluation of which tool a model picks"
+# %% [markdown] needs="05 08" builds="An evaluation of four tool sets on 30 jobs"
 # # Measuring tool choice
 #
-# You reword a tool, try a question or two, and it works. Is the assistant better now? Unit tests
-# cannot say, because they never ask a model to choose.
+# In the last lesson you tested your tools without a real model. Those tests show that a tool works
+# when it is called correctly. They cannot show whether a model will choose it, call it correctly and
+# finish the job.
+#
+# This course has claimed that better tools make the same model succeed more often. In this lesson we
+# measure that claim. We give one model the same 30 jobs four times, and change only its tools.
 #
 # After this lesson you will be able to:
 #
-# - score a model's calls against a set of questions, and read its misses;
-# - say how uncertain a score is, and whether a difference could be chance;
-# - keep some questions back, so that your final score is honest.
+# - judge a whole job by what happened in the shop, and learn from the misses;
+# - improve a tool's description, its errors and its shape, and measure each step;
+# - say how uncertain a score is, and whether a difference could be chance.
 
 # %%
-import logging
 from collections import Counter
-from io import BytesIO
 from math import comb, sqrt
-from random import Random
+from typing import Annotated
 
-from IPython.display import Image, ProgressBar
-from langchain_core.tools import StructuredTool
-from pydantic import BaseModel, Field
+from langchain_core.tools import tool
+from pydantic import Field
 
-from toolcourse import chat_model, check, hint, scripted_model, show
+from toolcourse import check, hint, show, try_it
 from toolcourse.models import recorded_model
-from toolcourse.practice.questions import shop_questions
-
-# This hides a notice that matplotlib gives on its first run.
-logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-from matplotlib.figure import Figure
+from toolcourse.practice.evaluation import attempt, plot_scores, saving_model, shop_jobs, tool_sets
+from toolcourse.practice.evaluation.backend import find_product, set_price
 
 # %% [markdown]
-# Here are five shop jobs. We only look at the calls and never run them, so the tools need no
-# function. Each is filed under its job, whatever name the model is shown.
-
-
-# %%
-class Order(BaseModel):
-    order_id: int = Field(description="The order's number")
-
-
-class Product(BaseModel):
-    product: str = Field(description="The product's name, in the singular")
-
-
-class Country(BaseModel):
-    country: str = Field(description="Two-letter ISO country code, such as FI")
-
-
-JOBS = {
-    "get_order_status": (Order, "Look up whether an order has been sent or delivered."),
-    "get_stock_level": (Product, "Look up how many of a product are in stock."),
-    "get_shipping_cost": (Country, "Look up the cost of delivery to a country."),
-    "cancel_order": (Order, "Cancel an order that the customer no longer wants."),
-    "get_reviews": (Product, "Read buyers' ratings and opinions of a product."),
-}
-
+# ## A job says what should happen
+#
+# An **evaluation** (often called an "eval") gives a model a fixed list of jobs, and judges each
+# result. Our jobs come from the shop's staff, who may see and change any order. They are in three
+# groups, called **families**: cancel an order, update the stock, and look something up.
 
 # %%
-def make_tools(good_names: bool, good_descriptions: bool) -> dict:
-    return {
-        job: StructuredTool(
-            name=job if good_names else f"tool_{number}",
-            description=description if good_descriptions else "Handle a request.",
-            args_schema=schema,
-        )
-        for number, (job, (schema, description)) in enumerate(JOBS.items(), 1)
-    }
+jobs = shop_jobs()
+development = [job for job in jobs if not job["held_out"]]
+held_out = [job for job in jobs if job["held_out"]]
 
-
-shop_tools = make_tools(good_names=True, good_descriptions=True)
+cancel_job, stock_job, lookup_job = jobs[3], jobs[16], jobs[24]
+for example in [cancel_job, stock_job, lookup_job]:
+    print(example["text"])
+    print(f"    changes: {example['changes']}, fact: {example['fact']!r}")
 
 # %% [markdown]
-# This lesson replays 256 real replies from one small model, SmolLM2-1.7B. It is not the model of
-# the other lessons. `recorded_model()` replays them even when you are live, so they cost you nothing.
+# Each job comes with its right result. `changes` holds what must change in the database: the first
+# job must set the `status` of row 3975 in the table `orders`. `fact` is something that the answer must
+# say. It is empty if only the change matters. A job does not say which tools to call, so we can use it with any tools.
 #
-# This model was run with a **template**, which is the text that a server puts around each request.
-# Ours adds instructions that you do not see in the cells. When tools are offered, it says "You are an
-# expert in composing functions. Make one or more function calls to get what the question needs", and
-# shows the format of a call. After a tool's result, it asks for a plain sentence and says "Do not call
-# a tool". After an error, it says "Correct the call and make it again". We send no results in this
-# lesson, so only the instructions about making calls affect our scores.
+# We may study the 20 **development** jobs as much as we like. The other 10 are **held out**: we do
+# not look at them until our tools are finished. Otherwise we might write tools that suit only the
+# jobs we have seen, like a student who has read the exam in advance.
 #
-# Here are two customers who want the same thing. Would trying the first have told you about the second?
+# These jobs are fictional and model-written: a language model wrote them, their right results and
+# the tools. For your own project, collect what your users really ask.
+#
+# ## Judge the effect, not the words
+#
+# We start with **plain** tools, two for each family. They are a reasonable first version: each has a
+# clear name, type hints and a true description. The model is offered only the two tools of the job's
+# family. Nine of the 30 jobs need one call to these tools, and the others need two.
 
 # %%
+SYSTEM = (
+    "You help a shop's staff. Make one tool call at a time and read its result. If you still lack "
+    "something, make the next call yourself. Never guess an id. Answer in at most ten words."
+)
 recorded = recorded_model()
-assistant = recorded.bind_tools(list(shop_tools.values()))
+sets = tool_sets()
 
-show(assistant.invoke("cancel 3508"))
-show(assistant.invoke("Would you be so kind as to withdraw my order, number 2555?"))
-
-# %% [markdown]
-# The polite customer's order is only looked up. Is that rare, or usual? We have to count.
-#
-# ## A question set says what should happen
-#
-# An **evaluation** asks a model a fixed set of questions and scores each reply. Each of ours has a
-# **label**: the tool and arguments that it needs. They vary as customers do, with typing errors,
-# distracting numbers, and some that need no tool.
-
-# %%
-questions = shop_questions()
-development = [question for question in questions if not question["held_out"]]
-held_out = [question for question in questions if question["held_out"]]
-
-print(len(development), "for development,", len(held_out), "held out")
-for question in development[7:14]:
-    print(question["text"], "→", question["tool"], question["args"])
+show(sets["plain"]["cancel"])
+show(attempt(recorded, sets["plain"]["cancel"], cancel_job, SYSTEM).messages)
 
 # %% [markdown]
-# You may study the **development** questions as much as you like. The **held-out** ones stay unread
-# until you have made your choices.
+# `recorded_model()` replays the replies of a small real model, SmolLM3-3B. It does so even if you
+# have set up a live model, so these cells cost nothing.
 #
-# These questions are fictional and model-labelled: a language model wrote them and their labels,
-# before any reply was recorded. For your own tools, collect what customers really ask.
+# `attempt` is a ready-made loop like the one in lesson 08. It starts with a fresh copy of the shop,
+# and runs the model's calls. It stops when the model answers, when the database changes, or after
+# four requests.
 #
-# ## A scorer names the kind of miss
-#
-# "Wrong" does not tell you what to fix, so `outcome` says how. It forgives capitals, and `"1004"`
-# for `1004`. Forgive only what your own tools would.
+# In the recording, the model invents the order number 12345, although the system prompt says "Never guess an id".
+# Then it gives up. Is that rare or usual? To find out, we need a **judge**, a function that says how
+# an attempt went. A model can write "Done!" without doing anything, so our judge looks at the
+# database first.
 
 
 # %%
-def plain(args: dict) -> dict:
-    return {name: str(value).casefold() for name, value in args.items()}
+def judge(job: dict, run) -> str:
+    if run.changes != job["changes"]:
+        return "wrong change" if run.changes else "no change"
+    if job["fact"].lower() not in run.answer.lower():
+        return "wrong answer"
+    return "right"
 
 
-def outcome(reply, question: dict, tools: dict) -> str:
-    calls = reply.tool_calls
-    if reply.invalid_tool_calls:
-        return "broken call"
-    if not calls and not reply.text.strip():
-        return "empty reply"
-    if question["tool"] is None:
-        return "needless call" if calls else "right"
-    if len(calls) != 1:
-        return "extra calls" if calls else "no call"
-    if calls[0]["name"] != tools[question["tool"]].name:
-        return "wrong tool"
-    same = plain(calls[0]["args"]) == plain(question["args"])
-    return "right" if same else "wrong arguments"
+def evaluate(model, tool_set: dict, some_jobs: list[dict]) -> dict:
+    outcomes = {}
+    for job in some_jobs:
+        run = attempt(model, tool_set[job["family"]], job, SYSTEM)
+        outcomes[job["text"]] = judge(job, run)
+    return outcomes
 
+
+plain = evaluate(recorded, sets["plain"], development)
+for text, outcome in plain.items():
+    print(f"{outcome:13} {text}")
 
 # %% [markdown]
-# A scorer is code, so test it before you trust it. A greeting needs no tool. Which of these
-# scripted replies should count as right?
+# `evaluate` returns a dict from each job's text to its outcome. A job that is not `"right"` is a
+# **miss**, and the judge names three kinds. The worst is `"wrong change"`, because it leaves false
+# data in the shop. The test for a fact is simple, and would also accept "not Dublin". So read some of
+# the right answers too, before you trust a judge.
+#
+# With the plain tools, the model does 6 of the 20 jobs. These are the six jobs that need only one
+# call. In each of the other 14, it starts with an id that it has guessed. One miss does damage: when
+# 6 more teapots arrive, the model sets the stock to 6 instead of 18.
+
+# %% [markdown] exercise="unwanted_changes" level="core" minutes=6
+# After a `"wrong change"`, we need to know what damage was done. `wanted` holds the changes that a job
+# asked for, and `made` holds the changes that really happened. Return a new dict with each entry of
+# `made` whose key is not in `wanted`, or whose value is different there.
+#
+# For example, `unwanted_changes({"products.2.stock": 22}, {"products.2.stock": 10})` gives
+# `{"products.2.stock": 10}`.
+
+# %% [markdown] tags=["hint"]
+# Start with an empty dict. Look at the entries of `made` one at a time, and keep the unwanted ones.
+
+# %% [markdown] tags=["hint"]
+# Loop with `for key, value in made.items()`. Test `key not in wanted` first, and only then look at
+# `wanted[key]`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# unwanted = {}
+# for key, value in made.items():
+#     if ____ or ____:
+#         unwanted[key] = value
+# return unwanted
+# ```
+
+
+# %% tags=["starter"]
+def unwanted_changes(wanted: dict, made: dict) -> dict:
+    ...  # your code here
+
+
+# %% tags=["solution"]
+def unwanted_changes(wanted: dict, made: dict) -> dict:
+    unwanted = {}
+    for key, value in made.items():
+        if key not in wanted or wanted[key] != value:
+            unwanted[key] = value
+    return unwanted
+
+
+# %% [markdown] tags=["explanation"]
+# A model that cancels the right order and also a second one has not done the job. This is why a judge
+# must look at everything that changed, and not only at the row that it expected to change.
+
+# %% [markdown]
+# ## Improve the tools, one step at a time
+#
+# We will improve the tools in three steps, and each step keeps the ones before it. The model, the
+# system prompt and the jobs stay the same, so any difference comes from the tools.
+#
+# **Step 1: descriptions.** Each description now also says when to use the tool, and where its
+# arguments come from.
+#
+# **Step 2: errors.** Each error message now also says what to do next.
+#
+# Which of these two steps do you expect to help more? Decide, and then run the cell. It shows Hana
+# Berg's job again, after both steps.
 
 # %%
-greeting = {"text": "Hello!", "tool": None, "args": {}}
-
-for staged in ["Hello. How can I help?", "", {"name": "cancel_order", "args": "{"}]:
-    reply = scripted_model(staged).invoke(greeting["text"])
-    print(f"{reply.tool_calls=}  {outcome(reply, greeting, shop_tools)}")
+show(sets["errors"]["cancel"])
+show(attempt(recorded, sets["errors"]["cancel"], cancel_job, SYSTEM).messages)
 
 # %% [markdown]
-# `tool_calls` is empty all three times. A scorer that looked only there would give full marks for
-# saying nothing. Even ours accepts any words at all, so it measures the choice, not the answer.
-
-# %% [markdown] exercise="calls_match" level="core" minutes=7
-# Some questions need several calls. This scorer for them is too generous in some ways and too
-# strict in another. `wanted` is a list such as
-# `[{"name": "cancel_order", "args": {"order_id": 1120}}]`. Repair it, to return `True` only when:
+# The new description did not stop the guess. But the new error arrives at the moment when the model
+# needs it, and the model follows its advice. The conversation ends when the database changes, because
+# we can judge the job at that point.
 #
-# - the reply makes just the wanted calls, each as often as it is listed, in any order (compare
+# Good errors do not solve everything. Watch the numbers in this job, with the same tools.
+
+# %%
+show(attempt(recorded, sets["errors"]["stock"], stock_job, SYSTEM).messages)
+
+# %% [markdown]
+# After a wrong guess, the model finds the product's code (its SKU), and reads that 12 are in stock. It
+# should add 10 and write 22, but it writes 20. No tool reports a problem with that number.
+# Only a judge that looks at the database finds this miss.
+#
+# These tools copy the shape of the database: one finds a row, and another changes it. So the model has
+# to carry an id from one call to the next, and do the arithmetic. Python is better at both.
+#
+# **Step 3: tools shaped like the job.** A **job-shaped** tool takes what the user knows, such as a
+# name, and does all the steps in its own code.
+
+# %%
+show(sets["job-shaped"]["stock"])
+show(attempt(recorded, sets["job-shaped"]["stock"], stock_job, SYSTEM).messages)
+
+# %% [markdown]
+# One call now does the whole job. In the same way, `cancel_customer_order` takes a customer's name,
+# and `order_summary` returns an order together with its buyer. If a customer has several pending
+# orders, `cancel_customer_order` returns an error and does not guess.
+
+# %% [markdown] exercise="change_price" level="core" minutes=9
+# Write a job-shaped tool for changing a price. The staff know a product's name and a price in euros,
+# but the shop's own code needs a SKU and a price in cents. You have two ready-made functions:
+#
+# - `find_product("Glass Teapot")` returns `{"sku": "SKU-0002", "stock": 12}`. For an unknown name, it
+#   raises a `ToolException` with a helpful message.
+# - `set_price("SKU-0002", 2150)` changes the price, and returns a sentence.
+#
+# Your tool must set the price to the exact cent, and return the sentence from `set_price`. For an
+# unknown name, the model must get the helpful message as an error result.
+#
+# For example, `{"product": "Glass Teapot", "price_eur": 21.5}` gives
+# `"SKU-0002 now costs 21.50 euros."`.
+
+# %% [markdown] tags=["hint"]
+# The body has two steps: find the SKU, and then set the price. For the error, remember the setting
+# from lesson 05 that turns a `ToolException` into a result.
+
+# %% [markdown] tags=["hint"]
+# The SKU is `find_product(product)["sku"]`. Use `round` to get whole cents, because `int` can lose a
+# cent. After the function, set the tool's `handle_tool_error`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps. The last line goes after the function, and is not indented.
+#
+# ```python
+#     sku = find_product(____)["sku"]
+#     return set_price(sku, round(____))
+#
+#
+# change_price.handle_tool_error = ____
+# ```
+
+
+# %% tags=["starter"]
+@tool
+def change_price(
+    product: Annotated[str, Field(description="The product's name, in the singular.")],
+    price_eur: Annotated[float, Field(ge=0.01, le=1000, description="From 0.01 to 1000 euros.")],
+) -> str:
+    """Set the price of a product, by its name."""
+    ...  # your code here
+
+
+# %% tags=["solution"]
+@tool
+def change_price(
+    product: Annotated[str, Field(description="The product's name, in the singular.")],
+    price_eur: Annotated[float, Field(ge=0.01, le=1000, description="From 0.01 to 1000 euros.")],
+) -> str:
+    """Set the price of a product, by its name."""
+    sku = find_product(product)["sku"]
+    return set_price(sku, round(price_eur * 100))
+
+
+change_price.handle_tool_error = True
+
+# %% [markdown] tags=["explanation"]
+# The model never has to find a SKU or convert euros to cents, so it cannot get either wrong. `round`
+# matters because `19.99 * 100` is slightly less than 1999 in Python. This tool is for staff only. As
+# lesson 11 showed, your code must decide who may use a tool that changes something.
+
+# %% [markdown]
+# Now give your tool to a model. One call should be enough.
+
+# %% tags=["try"]
+try_it([change_price], "Change the price of the Glass Teapot to 19.99 euros.")
+
+# %% [markdown]
+# ## A score is a range
+#
+# So far we have looked at single jobs. Before we compare scores, we need to know how exact a score
+# is. Suppose that a model does 4 jobs out of 4. Would it do 100 out of 100? Probably not: with other
+# jobs of the same kind, the score would be different.
+#
+# A 95% **confidence interval** is the range of true success rates that fit a score. If you repeat an
+# evaluation with new jobs many times, about 95% of the intervals contain the true rate. The function
+# below calculates the **Wilson interval**, which works well even with few jobs. You can copy it without
+# studying the formula.
+
+
+# %%
+def wilson(right: float, total: int, z: float = 1.96) -> tuple[float, float]:
+    centre = (right + z**2 / 2) / (total + z**2)
+    half = z * sqrt(right * (total - right) / total + z**2 / 4) / (total + z**2)
+    return max(centre - half, 0), min(centre + half, 1)
+
+
+for score in [(4, 4), (15, 20), (150, 200)]:
+    print("{} of {}: {:.0%} to {:.0%}".format(*score, *wilson(*score)))
+
+# %% [markdown]
+# A model that does 4 of 4 may really fail almost half of the time. More jobs make the interval
+# narrower. Now we run all four tool sets on the development jobs. In the chart, each dot is a score,
+# and each line is its interval.
+
+# %%
+results = {name: evaluate(recorded, sets[name], development) for name in sets}
+plot_scores(results, wilson, "Development jobs")
+
+# %% [markdown]
+# The score rises with every step: 6, 11, 16 and then all 20 jobs. But the intervals are wide. Even 20
+# of 20 fits a true success rate as low as 84%.
+#
+# ## Could the difference be chance?
+#
+# Every tool set got the same jobs, so we can compare two sets job by job. We count the jobs that a
+# change fixed, and the jobs that it broke.
+#
+# Suppose that a change fixes five jobs and breaks none. If the change were really no better, each of
+# those five jobs could have gone either way, like the toss of a coin. A coin lands on the same side five
+# times out of five in about 6% of tries, so luck could still explain this result.
+#
+# That probability is the **p-value**, here 0.062. It says how often chance alone gives a split at least
+# as uneven as ours. By convention, a value below 0.05 counts as evidence of a real difference. This
+# method is called the **sign test**. You can copy this function too.
+
+
+# %%
+def compare(before: dict, after: dict) -> str:
+    pairs = Counter((before[text] == "right", after[text] == "right") for text in before)
+    fixed, broken = pairs[False, True], pairs[True, False]
+    tosses = fixed + broken
+    tail = sum(comb(tosses, k) for k in range(min(fixed, broken) + 1)) / 2**tosses
+    return f"{fixed} fixed, {broken} broken, p = {min(1, 2 * tail):.2g}"
+
+
+STEPS = [("plain", "descriptions"), ("descriptions", "errors"), ("errors", "job-shaped")]
+for old, new in [*STEPS, ("plain", "job-shaped")]:
+    print(f"{old} → {new}: {compare(results[old], results[new])}")
+
+# %% [markdown]
+# The three steps together fix 14 jobs and break none. Chance almost never does that.
+#
+# No single step has a p-value below 0.05. This does not show that the steps are useless. It means
+# that 20 jobs are too few to be sure about each step alone, or to say which step helps most.
+#
+# Notice that the better errors also broke one job. It is the one that adds 10 teapots, where the
+# model wrote 20. With the shorter error message, it wrote 22. A small change in wording can change a reply in
+# ways that you do not expect.
+
+# %% [markdown] exercise="assert_no_regressions" level="core" minutes=7
+# A higher score can hide a job that your change has broken. Such a job is called a **regression**.
+# Write a function that finds regressions. `before` and `after` are results of `evaluate`. A regression is a job that is
+# `"right"` in `before`, but is not `"right"` in `after`, or is missing from `after`.
+#
+# If there are regressions, raise an `AssertionError`. Its message must contain the text of every
+# regression, and of no other job. For example,
+# `assert_no_regressions({"Cancel 3960.": "right"}, {"Cancel 3960.": "no change"})` raises an error that
+# mentions `Cancel 3960.`
+
+# %% [markdown] tags=["hint"]
+# Only a job that was right before can be a regression. First make a list of all the regressions. Then
+# test whether that list is empty.
+
+# %% [markdown] tags=["hint"]
+# `after.get(text)` is `None` for a missing job. `assert condition, message` raises an `AssertionError`
+# with that message when the condition is false.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# were_right = [text for text in before if before[text] == "right"]
+# lost = [text for text in were_right if ____]
+# assert not lost, f"No longer right: {____}"
+# ```
+
+
+# %% tags=["starter"]
+def assert_no_regressions(before: dict, after: dict) -> None:
+    ...  # your code here
+
+
+# %% tags=["solution"]
+def assert_no_regressions(before: dict, after: dict) -> None:
+    were_right = [text for text, kind in before.items() if kind == "right"]
+    lost = [text for text in were_right if after.get(text) != "right"]
+    assert not lost, "No longer right:\n" + "\n".join(lost)
+
+
+# %% [markdown] tags=["explanation"]
+# The loop goes over `before`, so nobody can make the test pass by deleting a difficult job. A live
+# model can reply differently each time. When this test fails, run the job again before you blame your
+# change.
+
+# %% [markdown]
+# ## The held-out jobs are the real test
+#
+# All four tool sets were finished before any held-out job was run, and they have not been changed
+# since. So we can now open the 10 held-out jobs. Do you expect the same order as before?
+
+# %%
+final = {name: evaluate(recorded, sets[name], held_out) for name in sets}
+plot_scores(final, wilson, "Held-out jobs")
+print("plain → job-shaped:", compare(final["plain"], final["job-shaped"]))
+
+# %% [markdown]
+# The plain tools do 5 of the 10 jobs, and the job-shaped tools do 9. The direction is the same as
+# before, but the gap is smaller, and the better errors add nothing to the total. With p = 0.22, these
+# ten jobs alone cannot rule out chance. So the score to report for our best tools is "9 of 10
+# held-out jobs, with an interval of 60% to 98%", and not "100%".
+#
+# A score treats all misses alike, so let us count each kind over all 30 jobs. Then we read what still
+# goes wrong with the best tools.
+
+
+# %%
+def show_misses(model, tool_set: dict, some_jobs: list[dict]) -> None:
+    for job in some_jobs:
+        run = attempt(model, tool_set[job["family"]], job, SYSTEM)
+        if judge(job, run) != "right":
+            print(f"{judge(job, run)}. Wanted: {job['changes'] or job['fact']}")
+            show(run.messages)
+
+
+for name in sets:
+    print(name, Counter((results[name] | final[name]).values()).most_common())
+show_misses(recorded, sets["job-shaped"], jobs)
+
+# %% [markdown]
+# Over all 30 jobs, the same model goes from 11 right to 29. But wrong changes do not disappear: the
+# four sets make 2, 2, 3 and 1. Better errors help the model to keep going, but they do not make its
+# numbers right.
+#
+# The only miss is a regression. For "sold out", the model chooses `adjust_stock` and removes one
+# item, when it should set the stock to 0. The plain tools got this job right. We could now add "sold
+# out" to a description. But this job would then no longer be held out, and we would need new jobs to
+# measure the result.
+#
+# Finally, we check the judge itself. Here is an answer that it counts as right.
+
+# %%
+name_job = jobs[25]
+run = attempt(recorded, sets["job-shaped"]["lookup"], name_job, SYSTEM)
+print(name_job["text"], run.answer, judge(name_job, run), sep="\n")
+
+# %% [markdown]
+# The name is right, but Anouk Silva bought the order and did not deliver it. This mistake is in three
+# of the 29 jobs that we counted as right. Our judge looks for one fact, so it does not notice a false statement
+# beside that fact.
+#
+# Remember what this experiment covers: one small model, and 30 short jobs from the same author as the
+# tools. The job-shaped tools were made for these three families, and would not help with other work.
+# A larger model may do well even with the plain tools. To know, you have to measure it.
+#
+# ## Score your own tools
+#
+# This part needs a live model, and a hosted model charges for every request. So the cell sends nothing
+# until you change `send=False` to `send=True`.
+#
+# The cell runs the development jobs with the plain tools, and then with `my_tools`. It compares the two
+# and shows your misses. Start by changing a description. You can also put tools of your own in the
+# lists `my_tools["cancel"]`, `my_tools["stock"]` and `my_tools["lookup"]`.
+
+# %%
+my_tools = tool_sets()["plain"]
+find_orders, cancel_order = my_tools["cancel"]
+cancel_order.description = "Cancel an order. Get its number from find_orders."  # change this
+
+my_jobs = development  # when your tools are finished, change this to held_out
+live = saving_model(attempts=2 * len(my_jobs), send=False)
+if live:
+    baseline = evaluate(live, sets["plain"], my_jobs)
+    mine = evaluate(live, my_tools, my_jobs)
+    plot_scores({"plain": baseline, "mine": mine}, wilson, "Your model")
+    print(compare(baseline, mine))
+    show_misses(live, my_tools, my_jobs)
+
+# %% [markdown]
+# `saving_model` saves each reply in the file `16_live_replies.db`, beside this notebook, and never sends
+# the same request twice. If you interrupt the cell or a request fails, run the cell again, and it
+# continues where it stopped. After you edit a tool, you pay only for the jobs in that tool's family. To
+# ask everything again, delete the file.
+
+# %% [markdown] exercise="choose_winner" level="stretch" minutes=8
+# If you try many tool sets and report the best score, part of that score is luck. The function below
+# makes this mistake: it uses the same jobs to choose a winner and to report its score.
+#
+# `scored` maps each tool set's name to its outcomes, and `rows` is the list of jobs. Fix the function
+# so that it chooses the set with the most development jobs right (the first one, if several are
+# equal). Return that set's name, and the number of held-out jobs that it got right.
+#
+# For example, if `"short"` gets 1 development job right, and `"long"` gets 4 development jobs and 2
+# held-out jobs right, the result is `("long", 2)`.
+
+# %% [markdown] tags=["hint"]
+# The starter passes `rows` to `count` twice: once to choose, and once to report. Each of those calls
+# needs a different part of `rows`.
+
+# %% [markdown] tags=["hint"]
+# Split `rows` into two lists by `row["held_out"]`. If several sets are equal, `max` already returns the
+# first one.
+
+# %% [markdown] tags=["hint"]
+# Keep `count`, and fill in the gaps.
+#
+# ```python
+# seen = [row for row in rows if not row["held_out"]]
+# unseen = ____
+# best = max(scored, key=lambda name: count(name, ____))
+# return best, count(best, ____)
+# ```
+
+
+# %% tags=["starter"]
+def choose_winner(scored: dict, rows: list[dict]) -> tuple[str, int]:
+    def count(name: str, part: list[dict]) -> int:
+        return sum(scored[name][row["text"]] == "right" for row in part)
+
+    best = max(scored, key=lambda name: count(name, rows))
+    return best, count(best, rows)
+
+
+# %% tags=["solution"]
+def choose_winner(scored: dict, rows: list[dict]) -> tuple[str, int]:
+    def count(name: str, part: list[dict]) -> int:
+        return sum(scored[name][row["text"]] == "right" for row in part)
+
+    seen = [row for row in rows if not row["held_out"]]
+    unseen = [row for row in rows if row["held_out"]]
+    best = max(scored, key=lambda name: count(name, seen))
+    return best, count(best, unseen)
+
+
+# %% [markdown] tags=["explanation"]
+# The held-out jobs played no part in the choice, so their score does not favour the winner. If another
+# set does better on them, do not switch to it and report that score: you would be choosing with them.
+
+# %% [markdown] exercise="questions_needed" level="stretch" minutes=8
+# How many jobs does your own evaluation need? Return the smallest number of jobs for which the Wilson
+# interval is no wider than `width`. The width of an interval is its high end minus its low end.
+# Assume that the model gets exactly `rate * total` jobs right, even if that is not a whole number.
+#
+# For example, `questions_needed(0.8, 0.2)` is 60.
+
+# %% [markdown] tags=["hint"]
+# You need no algebra. Try one job, then two, and so on, until the interval is narrow enough.
+
+# %% [markdown] tags=["hint"]
+# Get the interval with `low, high = wilson(rate * total, total)`. Stop as soon as
+# `high - low <= width`.
+
+# %% [markdown] tags=["hint"]
+# Fill in the gaps.
+#
+# ```python
+# total = 1
+# while True:
+#     low, high = wilson(____, total)
+#     if ____:
+#         return total
+#     total += 1
+# ```
+
+
+# %% tags=["starter"]
+def questions_needed(rate: float, width: float) -> int:
+    ...  # your code here
+
+
+# %% tags=["solution"]
+def questions_needed(rate: float, width: float) -> int:
+    if width <= 0:
+        raise ValueError("The width must be above 0.")
+    total = 1
+    while True:
+        low, high = wilson(rate * total, total)
+        if high - low <= width:
+            return total
+        total += 1
+
+
+# %% [markdown] tags=["explanation"]
+# To halve the width, you need about four times as many jobs. So 30 jobs can show a large improvement,
+# but you need hundreds to show a small one. The worked solution refuses a width of 0, because the loop
+# would never end.
+
+# %% [markdown] exercise="calls_match" level="stretch" minutes=12
+# Sometimes you cannot run the tools, for example because they send real money. Then you can judge the
+# model's calls instead of their effects. `wanted` is a list such as
+# `[{"name": "cancel_order", "args": {"order_id": 1120}}]`. Fix this function, so that it returns `True`
+# only when:
+#
+# - the reply makes exactly the wanted calls, each as often as it is listed, in any order (compare
 #   arguments with `==`);
-# - it has no broken call;
-# - if no call is wanted, its text is not empty or blank.
+# - `reply.invalid_tool_calls` is empty;
+# - if no call is wanted, the reply's text is not empty or only whitespace.
+#
+# For example, a reply that cancels order 1120 twice gives `False` for the list above.
 
 # %% [markdown] tags=["hint"]
-# `zip` stops at the end of the shorter list, and `all` of nothing is True. What does the starter
-# say of a reply with no calls?
+# `zip` stops at the end of the shorter list, and `all` of an empty list is `True`. So what does the
+# starter return for a reply with no calls?
 
 # %% [markdown] tags=["hint"]
-# Deal with `reply.invalid_tool_calls` first, then with an empty `wanted`. A dict cannot go in a
-# set, but `list.count` and `list.remove` work on dicts.
+# Test `reply.invalid_tool_calls` first, and then the case where `wanted` is empty. To count how often a
+# dict is in a list, use `list.count`.
 
 # %% [markdown] tags=["hint"]
 # Fill in the gaps.
@@ -208,418 +643,23 @@ def calls_match(reply, wanted: list[dict]) -> bool:
 
 
 # %% [markdown] tags=["explanation"]
-# Counting every call of either list finds the missing, the extra and the
-# repeated. The usual wrong turn is to test with `in`, which passes a refund that is made twice.
-
-# %% [markdown]
-# ## Read the misses before the score
-#
-# `evaluate` asks each question in a conversation of its own. If a request fails, it raises: a
-# network fault is not the model's miss.
-
-
-# %%
-def evaluate(model, tools: dict, rows: list[dict], bar: bool = False) -> dict:
-    bound = model.bind_tools(list(tools.values()))
-    outcomes = {}
-    for index in ProgressBar(len(rows)) if bar else range(len(rows)):
-        row = rows[index]
-        outcomes[row["text"]] = outcome(bound.invoke(row["text"]), row, tools)
-    return outcomes
-
-
-first_run = evaluate(recorded, shop_tools, development)
-Counter(first_run.values()).most_common()
-
-# %% [markdown]
-# That is 29 of 40. Here are the other eleven, and then the passes that needed no tool.
-
-
-# %%
-def print_reply(text: str) -> None:
-    reply = assistant.invoke(text)
-    calls = [f"{call['name']} {call['args']}" for call in reply.tool_calls]
-    print(f"{first_run[text]}: {text}", *(calls or [reply.text]), sep="\n    ")
-
-
-for asked in sorted(first_run, key=first_run.get):
-    if first_run[asked] != "right":
-        print_reply(asked)
-
-# %%
-for question in development:
-    if question["tool"] is None and first_run[question["text"]] == "right":
-        print_reply(question["text"])
-
-# %% [markdown]
-# Each kind suggests its own repair. The wrong arguments are plurals, which a more forgiving search
-# would accept. Five misses are questions for `get_reviews` that never reach it, so reword that
-# tool first. Two calls invent order 12345, which is why lesson 11 checks who owns an order.
-#
-# The passes flatter the model. Its choice is right, but its words are one stock refusal, and
-# only reading shows you that. The set-up counts too: this model's template tells it to make
-# function calls, which may explain some needless ones.
-#
-# ## A score is a range
-#
-# Other questions of the same sort would give another score. A 95% **confidence interval** is a
-# range worked out so that, for about 95 question sets in 100, it holds the model's true rate. The
-# **Wilson interval** is one that behaves well with few questions. How low does it go for 4 of 4?
-
-
-# %%
-def wilson(right: float, total: int, z: float = 1.96) -> tuple[float, float]:
-    centre = (right + z**2 / 2) / (total + z**2)
-    half = z * sqrt(right * (total - right) / total + z**2 / 4) / (total + z**2)
-    return max(centre - half, 0), min(centre + half, 1)
-
-
-for score in [(4, 4), (1, 4), (3, 4), (29, 40), (290, 400)]:
-    print("{} of {}: {:.0%} to {:.0%}".format(*score, *wilson(*score)))
-
-# %% [markdown]
-# Four out of four could come from a model that fails nearly half the time. Scores of 1 and 3
-# out of 4 tell you even less: each fits most rates. And no interval allows for questions that are unlike your
-# customers'.
-
-# %% [markdown] exercise="questions_needed" level="core" minutes=5
-# Labelling takes time, so plan it. Write `questions_needed(rate, width)`: the smallest number of
-# questions for which the Wilson interval, from low to high, is no wider than `width`. Suppose that
-# the model gets exactly the share `rate` of them right, even if that is not a whole number.
-# `questions_needed(0.8, 0.2)` is 60.
-
-# %% [markdown] tags=["hint"]
-# You need no algebra. Try one question, then two, and so on.
-
-# %% [markdown] tags=["hint"]
-# `low, high = wilson(rate * total, total)`. Stop as soon as `high - low <= width`.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# total = 1
-# while True:
-#     low, high = wilson(____, total)
-#     if ____:
-#         return total
-#     total += 1
-# ```
-
-
-# %% tags=["starter"]
-def questions_needed(rate: float, width: float) -> int: ...
-
-
-# %% tags=["solution"]
-def questions_needed(rate: float, width: float) -> int:
-    total = 1
-    while True:
-        low, high = wilson(rate * total, total)
-        if high - low <= width:
-            return total
-        total += 1
-
-
-# %% [markdown] tags=["explanation"]
-# The interval narrows with every question, so the first total that fits is the
-# smallest. Half the width costs about four times the questions. The usual wrong turn is to measure
-# from the centre, which gives half the width.
-
-# %% [markdown]
-# ## Change one thing at a time
-#
-# Which matters more, a tool's name or its description? Good and vague names, crossed with good and
-# vague descriptions, make four **variants**. The schemas, with their argument descriptions, are the
-# same in all four. Predict the order.
-
-# %%
-VARIANTS = {
-    "both good": shop_tools,
-    "names only": make_tools(good_names=True, good_descriptions=False),
-    "descriptions only": make_tools(good_names=False, good_descriptions=True),
-    "neither": make_tools(good_names=False, good_descriptions=False),
-}
-results = {
-    name: evaluate(recorded, tools, development) for name, tools in VARIANTS.items()
-}
-
-for name, outcomes in results.items():
-    kinds = Counter(outcomes.values()).most_common()
-    print(f"{name}:", ", ".join(f"{number} {kind}" for kind, number in kinds))
-
-
-# %%
-def plot(scored: dict, title: str) -> Image:
-    figure = Figure(figsize=(6.5, 2.4), layout="constrained")
-    axes = figure.subplots(subplot_kw={"title": title, "xlim": (-2, 102)})
-    for name, outcomes in reversed(scored.items()):
-        right, total = list(outcomes.values()).count("right"), len(outcomes)
-        label = f"{name}, {right} of {total}"
-        axes.hlines(label, *(100 * end for end in wilson(right, total)))
-        axes.plot(100 * right / total, label, "o", color="C0")
-    axes.set(xlabel="Per cent right, with 95% Wilson interval", ymargin=0.2)
-    png = BytesIO()
-    figure.savefig(png, format="png")
-    return Image(png.getvalue(), alt=f"{title}: each variant's score and interval")
-
-
-plot(results, "Development questions")
-
-# %% [markdown]
-# Good descriptions alone get 22 questions right, and good names alone get 20. The two variants
-# fail differently: with names only, most misses call nothing, and with descriptions only, most
-# call the wrong tool. Even "neither" gets 14, as the arguments give some jobs away and a
-# refusal passes where no tool is needed.
-#
-# ## Compare on the same questions
-#
-# Overlapping intervals do not show that two variants are equal. Both met the same questions, so
-# make a **paired comparison**: count the questions that only one of them gets right.
-#
-# If neither were better, each of those would fall either way like a coin. The **p-value** is the
-# chance of a split at least this uneven from a fair coin. (This is the sign test, or the exact
-# McNemar test.) Below 0.05 is the customary mark for "probably not chance".
-
-
-# %%
-def compare(first: dict, second: dict) -> str:
-    pairs = Counter((first[text] == "right", second[text] == "right") for text in first)
-    wins, losses = pairs[True, False], pairs[False, True]
-    tosses = wins + losses
-    tail = sum(comb(tosses, k) for k in range(min(wins, losses) + 1)) / 2**tosses
-    return f"{wins} only the first, {losses} only the second, p = {min(1, 2 * tail):.2g}"
-
-
-PAIRS = [
-    ("names only", "descriptions only"),
-    ("both good", "names only"),
-    ("both good", "descriptions only"),
-]
-for one, other in PAIRS:
-    print(f"{one} / {other}: {compare(results[one], results[other])}")
-
-# %% [markdown]
-# Names against descriptions is 4 to 6, which a coin often gives. That is no evidence of a
-# difference, and no proof that there is none.
-#
-# Adding descriptions to good names wins 9 and loses none, although
-# those two intervals overlap. That looks decisive. Remember it.
-
-# %% [markdown] exercise="assert_no_regressions" level="core" minutes=5
-# A better total can hide a question that you have just broken. Write a test for that. `before` and
-# `after` are results of `evaluate`. A **regression** is a question that is `"right"` in `before`,
-# and is not right, or is missing, in `after`.
-#
-# If there are any, raise `AssertionError` with a message that holds the text of each one, and of no
-# other question.
-
-# %% [markdown] tags=["hint"]
-# Only the questions that were right before can regress. Make a list of those that did.
-
-# %% [markdown] tags=["hint"]
-# `after.get(text)` is None for a missing question. `assert condition, message` raises
-# AssertionError with that message.
-
-# %% [markdown] tags=["hint"]
-# Fill in the gaps.
-#
-# ```python
-# lost = [
-#     text for text in before
-#     if before[text] == "right" and ____
-# ]
-# assert not lost, f"No longer right: {____}"
-# ```
-
-
-# %% tags=["starter"]
-def assert_no_regressions(before: dict, after: dict) -> None: ...
-
-
-# %% tags=["solution"]
-def assert_no_regressions(before: dict, after: dict) -> None:
-    were_right = [text for text, kind in before.items() if kind == "right"]
-    lost = [text for text in were_right if after.get(text) != "right"]
-    assert not lost, "No longer right:\n" + "\n".join(lost)
-
-
-# %% [markdown] tags=["explanation"]
-# One run lists everything to read. A live model can change its reply with no
-# change from you, so ask again before you blame your edit. The usual wrong turn is to loop over
-# `after`, so that deleting a hard question makes the test pass.
-
-# %% [markdown]
-# ## Held-out questions check your choice
-#
-# Try enough wordings and one will do well by luck. Here twenty simulated wordings are equally good:
-# each gets any question right 70% of the time. No model is involved. What will the best one score?
-
-# %%
-dice = Random(0)
-
-
-def simulated_score(total: int) -> float:
-    return sum(dice.random() < 0.7 for _ in range(total)) / total
-
-
-luckiest = max(simulated_score(40) for _ in range(20))
-print(f"Best of twenty, on 40 questions: {luckiest:.0%}")
-print(f"The same wording, on 4,000 new ones: {simulated_score(4000):.0%}")
-
-# %% [markdown]
-# Choosing the best also chooses its luck. So choose on the development questions, then report the
-# held-out score. Once you have changed something because of a held-out question, it is a
-# development question, and you need new ones.
-
-# %% [markdown] exercise="choose_winner" level="core" minutes=5
-# This report flatters its winner. `scored` maps each variant's name to its outcomes for all the
-# questions in `rows`. Repair the function, so that it picks the variant with the most development
-# questions right (the first, if several tie). Return its name, and how many held-out questions it
-# got right.
-
-# %% [markdown] tags=["hint"]
-# The starter uses the same questions twice: to choose, and to report.
-
-# %% [markdown] tags=["hint"]
-# Split `rows` by `row["held_out"]`. Give `count` one part to choose with, and the other to report
-# with. `max` already keeps the first of equals.
-
-# %% [markdown] tags=["hint"]
-# Keep `count`, and fill in the gaps.
-#
-# ```python
-# seen = [row for row in rows if not row["held_out"]]
-# unseen = ____
-# best = max(scored, key=lambda name: count(name, ____))
-# return best, count(best, ____)
-# ```
-
-
-# %% tags=["starter"]
-def choose_winner(scored: dict, rows: list[dict]) -> tuple[str, int]:
-    def count(name: str, part: list[dict]) -> int:
-        return sum(scored[name][row["text"]] == "right" for row in part)
-
-    best = max(scored, key=lambda name: count(name, rows))
-    return best, count(best, rows)
-
-
-# %% tags=["solution"]
-def choose_winner(scored: dict, rows: list[dict]) -> tuple[str, int]:
-    def count(name: str, part: list[dict]) -> int:
-        return sum(scored[name][row["text"]] == "right" for row in part)
-
-    seen = [row for row in rows if not row["held_out"]]
-    unseen = [row for row in rows if row["held_out"]]
-    best = max(scored, key=lambda name: count(name, seen))
-    return best, count(best, unseen)
-
-
-# %% [markdown] tags=["explanation"]
-# The reported questions had no say in the choice, so they bring no luck with
-# them. The usual wrong turn is to switch to whichever variant does best on them.
-
-# %% [markdown]
-# Our four variants were fixed in advance and we will not change them, so we can open the held-out
-# questions for all four, and see whether the findings stand.
-
-# %%
-final = {name: evaluate(recorded, tools, held_out) for name, tools in VARIANTS.items()}
-
-for one, other in PAIRS:
-    print(f"{one} / {other}: {compare(final[one], final[other])}")
-plot(final, "Held-out questions")
-
-# %% [markdown]
-# The decisive result did not repeat: 9 to 0 has become 3 to 3. Our best variant falls from 29 of 40
-# to 12 of 24. We tuned nothing, so this is mostly how far two small samples can differ.
-#
-# Since nothing was tuned, we may also pool all 64 questions. And a score counts every miss alike,
-# so look for the one that does most harm: a cancellation that nobody asked for, or of the
-# wrong order.
-
-# %%
-pooled = {name: results[name] | final[name] for name in VARIANTS}
-
-for one, other in PAIRS:
-    print(f"{one} / {other}: {compare(pooled[one], pooled[other])}")
-
-# %%
-for name, offered in VARIANTS.items():
-    chooser = recorded.bind_tools(list(offered.values()))
-    harmed = []
-    for row in questions:
-        wanted = plain(row["args"]) if row["tool"] == "cancel_order" else None
-        calls = chooser.invoke(row["text"]).tool_calls
-        cancels = [call for call in calls if call["name"] == offered["cancel_order"].name]
-        if any(plain(call["args"]) != wanted for call in cancels):
-            harmed.append(row["text"])
-    print(f"{name}: {len(harmed)} unwanted", *harmed, sep="\n    ")
-
-# %% [markdown]
-# Names and descriptions tie, 8 to 8. Having both probably helps, but p = 0.035 and 0.064 are modest
-# evidence, the more so as each extra comparison gives chance another try. The usual advice, that
-# the description matters most, gets no support here.
-#
-# Only "both good" never cancels unasked here. The counts are too small to call it safe, so write
-# both well and keep lesson 12's approval step. All this describes one small model, five tools, and
-# vagueness at its worst.
-#
-# ## Another model needs its own measurement
-#
-# Only one model is recorded, so the second is yours. The two cells after this one send nothing
-# until you set `send=True`. Then **each sends 40 requests** to your live model, every time that you
-# run it. A hosted model charges for them, and a local one may take several minutes.
-
-
-# %%
-def score_live(tools: dict, rows: list[dict], send: bool) -> dict:
-    if not send:
-        print(f"Nothing sent. With send=True, this cell sends {len(rows)} requests.")
-        return {}
-    live = chat_model()
-    if live.model_name == "recorded":
-        print("Nothing sent: no live model. Run `toolcourse model` in a terminal.")
-        return {}
-    outcomes = evaluate(live, tools, rows, bar=True)
-    counts = Counter(outcomes.values())
-    low, high = wilson(counts["right"], len(rows))
-    print(f"{counts['right']} of {len(rows)} right, {low:.0%} to {high:.0%}")
-    print(dict(counts))
-    return outcomes
-
-
-# %% [markdown]
-# First change only the model, and keep the tools and the questions.
-
-# %%
-baseline = score_live(shop_tools, development, send=False)
-if baseline:
-    print("your model / recorded model:", compare(baseline, first_run))
-
-# %% [markdown]
-# Then keep your model, and change the wording. Edit any name or description here. A live model may
-# answer differently each time, so run it unedited once to see how much moves by chance. When you
-# have finished, `score_live(my_tools, held_out, send=True)` gives the score to report, for 24
-# requests. You have now read a few of those questions, so do not write for them.
-
-# %%
-my_tools = make_tools(good_names=True, good_descriptions=True)
-my_tools["get_reviews"].name = "get_reviews"
-my_tools["get_reviews"].description = "Read buyers' ratings and opinions of a product."
-
-mine = score_live(my_tools, development, send=False)
-if mine and baseline:
-    print("your wording / the lesson's:", compare(mine, baseline))
+# Counting each call in both lists finds missing, extra and repeated calls. This kind of judge has a
+# limit: it accepts only one way to do a job. It could not have compared our plain tools with the
+# job-shaped ones, because they need different calls.
 
 # %% [markdown]
 # ## Key points
 #
-# - Write the questions and labels first. Include some that need no tool, and hold some out.
-# - Test the scorer. An empty reply is not a right answer.
-# - Read the misses: each kind has its own repair, and some do more harm than others.
-# - Give every score an interval. Forty questions show only large differences.
-# - Change one thing at a time, and compare on the same questions.
-# - Choose on development questions, and report on held-out ones.
-# - A result belongs to one model, one set of tools and one set of questions. Measure your own.
+# - Judge a whole job by its effect: what changed, and whether the answer has the right fact.
+# - Read the misses. They tell you what to fix, and which mistakes do harm.
+# - Better descriptions, errors that say what to do next, and job-shaped tools together took one small
+#   model from 11 to 29 of our 30 jobs. Measure your own model on your own jobs.
+# - Change one thing at a time, compare on the same jobs, and give every score an interval.
+# - Improve your tools on development jobs, and report the score on held-out jobs.
+#
+# To learn more, read Anthropic's
+# [Writing effective tools for agents](https://www.anthropic.com/engineering/writing-tools-for-agents)
+# and LangChain's [evaluation quickstart](https://docs.langchain.com/langsmith/evaluation-quickstart).
+#
+# An evaluation tells you that something is wrong. In the next lesson you practise finding out why: each
+# exercise starts from a symptom, and you find the bug.

@@ -1,0 +1,75 @@
+"""Give a model one job, in a fresh shop.
+
+The loop is not the kit's: lesson 16's recording holds every word that is sent to the model, so
+those words must change only when this file does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolCall,
+    ToolMessage,
+)
+from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
+from pydantic import ValidationError
+
+from toolcourse.practice import fresh_world
+from toolcourse.practice.evaluation.effects import changes
+from toolcourse.practice.evaluation.jobs import Changes, Job
+
+MAX_REQUESTS = 4
+
+
+class Model(Protocol):
+    def bind_tools(self, tools: Sequence[BaseTool]) -> Runnable[Any, AIMessage]: ...
+
+
+@dataclass
+class Attempt:
+    messages: list[BaseMessage]  # without the system prompt
+    changes: Changes
+    answer: str  # empty if the model did not get as far as an answer
+
+
+def attempt(model: Model, tools: list[BaseTool], job: Job, system: str) -> Attempt:
+    """Ends at an answer, a broken call, a tool that raises, or the first change to the database."""
+    bound = model.bind_tools(tools)
+    run = Attempt([HumanMessage(job["text"])], {}, "")
+    with fresh_world():
+        for _ in range(MAX_REQUESTS):
+            reply = bound.invoke([SystemMessage(system), *run.messages])
+            run.messages.append(reply)
+            if reply.invalid_tool_calls:
+                break
+            if not reply.tool_calls:
+                run.answer = reply.text
+                break
+            has_crashed = not all(_answer(call, tools, run.messages) for call in reply.tool_calls)
+            run.changes = changes()
+            if run.changes or has_crashed:
+                break
+    return run
+
+
+def _answer(call: ToolCall, tools: list[BaseTool], messages: list[Any]) -> bool:
+    """Add the call's result, and say whether the conversation can go on."""
+    by_name, can_go_on = {each.name: each for each in tools}, True
+    try:
+        if call["name"] in by_name:
+            messages.append(by_name[call["name"]].invoke({**call, "id": call["id"] or ""}))
+            return True
+        problem = f"no such tool. The tools are {', '.join(by_name)}."
+    except ValidationError as error:
+        names = dict.fromkeys(str(name) for each in error.errors() for name in each["loc"][:1])
+        problem = f"missing or invalid argument: {', '.join(names)}."
+    except Exception as error:  # a miss like any other, and one that the model never reads
+        problem, can_go_on = f"the tool raised {type(error).__name__}: {error}", False
+    messages.append(ToolMessage(f"Error: {problem}", tool_call_id=call["id"] or "", status="error"))
+    return can_go_on

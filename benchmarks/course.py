@@ -14,7 +14,6 @@ from nbformat.v4 import new_code_cell
 from authoring.kernel import kernel
 from authoring.source import lesson_names, load, notebook
 
-RUNS = 3
 # Run in the lesson's kernel, once its solutions are defined.
 PROBE = """
 import psutil as _psutil, timeit as _timeit
@@ -29,26 +28,27 @@ print((_megabytes, _checks))
 """
 
 
-def run_all(client: NotebookClient) -> float:
-    start = time.perf_counter()
+def run_all(client: NotebookClient) -> tuple[float, float]:
+    """The seconds for every cell, and for the first exercise's, which loads the lesson's checks."""
+    start, exercises = time.perf_counter(), []
     for index, cell in enumerate(client.nb.cells):
+        before = time.perf_counter()
         client.execute_cell(cell, index)
         if cell.id.startswith("answer-"):  # one that fails early would look quick
+            exercises.append(time.perf_counter() - before)
             assert "Passed" in cell.outputs[-1].data["text/plain"], cell.source
-    return time.perf_counter() - start
+    return time.perf_counter() - start, exercises[0]
 
 
 def lesson(name: str) -> list[float]:
-    source, seconds = load(name), []
+    source = load(name)
     probe = PROBE.format(names=[item.name for item in source.exercises])
-    for run in range(RUNS):
-        with kernel(notebook(source, "solution")) as client:
-            seconds.append(run_all(client))
-            if run == 0:
-                measured = client.execute_cell(new_code_cell(probe), 0).outputs[0].text
-    megabytes, checks = ast.literal_eval(measured)
-    figures = [statistics.median(checks) * 1000, max(checks) * 1000, megabytes]
-    row = [name[:2], f"{statistics.median(seconds):.1f}", *(f"{n:,.0f}" for n in figures)]
+    with kernel(notebook(source, "solution")) as client:
+        seconds, first = run_all(client)
+        measured = client.execute_cell(new_code_cell(probe), 0).outputs[-1].text
+    megabytes, checks = ast.literal_eval(measured.splitlines()[-1])
+    figures = [first * 1000, statistics.median(checks) * 1000, max(checks) * 1000, megabytes]
+    row = [name[:2], f"{seconds:.1f}", *(f"{n:,.0f}" for n in figures)]
     print(f"| {' | '.join(row)} |", flush=True)
     return list(checks)
 
@@ -61,7 +61,7 @@ def help_seconds() -> float:
 
 
 if __name__ == "__main__":
-    print("| Lesson | Run All, s | Median check, ms | Slowest check, ms | Kernel, MB |")
+    print("| Lesson | Run All, s | First check, ms | Median, ms | Slowest, ms | Kernel, MB |")
     times = [seconds for name in lesson_names(*sys.argv[1:]) for seconds in lesson(name)]
     print(f"check, median of {len(times)} exercises: {statistics.median(times) * 1000:.0f} ms")
     print(f"toolcourse --help: {statistics.median(help_seconds() for _ in range(11)):.2f} s")

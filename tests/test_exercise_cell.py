@@ -58,6 +58,12 @@ def test_an_answer_that_replaces_the_starter_indirectly_is_judged(run, cell):
     assert "Passed" in text and "last ran" not in text
 
 
+def test_a_check_imports_only_its_own_lesson(run):
+    run('import sys; check("shipping_cost")')
+    loaded = run('print(*(name for name in sys.modules if name.endswith(".checks")))')
+    assert "l03_" in loaded and "l01_" not in loaded and "l02_" not in loaded
+
+
 def test_a_pass_is_never_shown_under_a_syntax_error(run):
     run(RIGHT + CHECK)
     text = run(RIGHT.replace("float:", "float") + CHECK, may_raise=True)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from uv import find_uv_bin
 
 from toolcourse.content import ROOT
@@ -24,6 +25,7 @@ def test_requirements_are_the_locks():
     assert (ROOT / "requirements.txt").read_text() == exported, f"uv {' '.join(EXPORT)}"
 
 
+@pytest.mark.slow
 def test_a_wheel_holds_the_whole_course(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)

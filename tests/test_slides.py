@@ -29,6 +29,7 @@ def test_the_slides_hold_each_starter_and_no_line_that_only_a_solution_has(name)
     source = load(name)
     shown = words(slides(source))
     given = squeezed("".join(cell.source for cell in notebook(source, "starter").cells))
+    given = given.replace("`", "")  # a task may quote a line, and a slide shows it with no marks
     for each in source.assignments:
         assert squeezed(each.task.starter) in shown
         lines = [squeezed(line) for line in each.solution.splitlines()]

@@ -3,11 +3,14 @@
 import asyncio
 import inspect
 import io
+import ssl
 import threading
 from collections import deque
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal
+from unittest.mock import patch
 
 from langsmith import tracing_context
 
@@ -24,6 +27,9 @@ STILL_RUNNING = (
     " Your code could not be stopped, and may still be running. Choose **Kernel ▸ Restart Kernel "
     "and Run up to Selected Cell** once you have fixed it."
 )
+# Each `httpx.get` reads every certificate again, even for a plain request to a practice service.
+# That would take most of a check's time.
+_tls_context = cache(ssl.create_default_context)
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,8 @@ class _Trial(threading.Thread):
     def attempt(self, seconds: float) -> Details:
         """What went wrong; empty when the case passes."""
         tail = _Tail()
-        with fresh_world(), redirect_stdout(tail), redirect_stderr(tail):
+        reuse_tls = patch.object(ssl, "create_default_context", _tls_context)
+        with fresh_world(), reuse_tls, redirect_stdout(tail), redirect_stderr(tail):
             self.start()
             try:
                 self.overdue = not self.finished.wait(seconds)

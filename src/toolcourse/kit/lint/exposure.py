@@ -63,7 +63,8 @@ def unconfined_tool(it: Subject) -> Iterator[str]:
     if "BaseFileToolMixin" in kinds and not held.get("root_dir"):
         yield "With no `root_dir`, it reaches every file that your program can."
     if "QuerySQLDatabaseTool" in kinds:
-        url = getattr(getattr(held.get("db"), "_engine", None), "url", None)
+        parts = getattr(held.get("db"), "__dict__", {}).values()  # one is SQLAlchemy's engine
+        url = next((part.url for part in parts if hasattr(part, "url")), None)
         # A server's grants, and a connection made by your own code, cannot be seen from here.
         if (
             url

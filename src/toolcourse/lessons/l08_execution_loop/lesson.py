@@ -333,7 +333,7 @@ cut_off = {"name": "get_customer", "args": '{"customer_id": "C-3'}
 test_reply(cut_off)
 
 # %% [markdown]
-# There is no crash, but there is no answer either. With OpenAI and the providers that copy it,
+# There is no crash, but there is no answer either. With OpenAI and the providers that imitate it,
 # LangChain puts a call that it cannot read in a second list, `reply.invalid_tool_calls`. Our loop saw
 # that `reply.tool_calls` was empty, and decided that the model had finished.
 #

@@ -166,7 +166,7 @@ if solved("make_status_tool"):
 
 # %% [markdown]
 # In a `BaseTool` class, the async code goes in a method called `_arun`. `invoke` calls `_run`, and
-# `ainvoke` calls `_arun`, so this tool serves both kinds of program.
+# `ainvoke` calls `_arun`, and only `_arun` can use the async client.
 
 
 # %%

@@ -1,13 +1,8 @@
 """The cases of lesson 11."""
 
 import copy
-import re
-import sys
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from datetime import date
-from types import FrameType
 from typing import Annotated, Any
 
 from langchain_core.messages import ToolMessage
@@ -31,6 +26,11 @@ from toolcourse.checking.outcomes import (
     expect_error,
     expect_like_missing,
     expect_success,
+)
+from toolcourse.checking.side_effects import (
+    expect_refunds,
+    expecting_stable_keys,
+    fail_next_refunds,
 )
 from toolcourse.practice import fail_next, world
 from toolcourse.practice.database import rows
@@ -124,28 +124,12 @@ def unsent_email_can_be_retried(answer: BaseTool) -> None:
     expect_emails(1, "Only the service knows whether it was sent. Ask again, with the same key.")
 
 
-UNSTABLE = {"hash", "id", "getpid", "today", "now", "utcnow", "time", "strftime", "localtime"}
+def key_never_changes(args: Args) -> Case:
+    def test(answer: BaseTool) -> None:
+        with expecting_stable_keys():
+            ask(answer, args)
 
-
-def key_survives_a_restart(answer: BaseTool) -> None:
-    """A check cannot restart Python or wait a day, so it watches what the notebook's code calls."""
-    used: list[str] = []
-
-    def watch(frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and frame.f_globals.get("__name__") == "__main__":
-            used.extend(UNSTABLE & {function.__name__})
-
-    before = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        ask(answer, WRAP | {"order_id": 3966})
-    finally:
-        sys.setprofile(before)
-    wanted, note = "a key made only from the arguments", "That value can differ after a restart."
-    expect(not used, wanted, f"a key that uses {', '.join(used)}()", note)
-    for request in world().requests:
-        key = request.headers.get("idempotency-key", "")
-        expect(f"{date.today():%Y%m%d}" not in re.sub(r"\D", "", key), wanted, brief(key), note)
+    return Case("the key is the same on another day, and after a restart", test)
 
 
 tell_warehouse = Exercise(
@@ -163,7 +147,7 @@ tell_warehouse = Exercise(
             other_actions_get_through,
         ),
         Case("an email that was never sent can be retried", unsent_email_can_be_retried),
-        Case("the key is the same on another day, and after a restart", key_survives_a_restart),
+        key_never_changes(WRAP | {"order_id": 3966}),
     ],
 )
 
@@ -459,6 +443,7 @@ email_me = Exercise(
             one_message_causes_one_email,
         ),
         Case("the customer's next message can cause another", next_message_gets_its_email),
+        key_never_changes(COPY | {"message_id": "msg-508"}),
         Case("no address is an error, with no injected value in it", no_address_error),
     ],
 )
@@ -467,70 +452,52 @@ email_me = Exercise(
 TOWELS = {"order_id": 2125, "product": "Blue Tea Towel", "customer_id": ADA}
 
 
-def expect_ledger(*wanted: tuple[int, int], note: str) -> None:
-    def listed(refunds: Any) -> str:
-        return ", ".join(f"{cents} cents on {order}" for order, cents in refunds) or "no refund"
-
-    paid = tuple((row["order_id"], row["amount_cents"]) for row in world().ledger)
-    expect(paid == wanted, listed(wanted), listed(paid), note)
-
-
 def refunds_what_was_paid_for_line(answer: BaseTool) -> None:
     rows("UPDATE products SET price_cents = price_cents + 100")
     note = "The amount is `quantity * unit_price_cents`, whatever the product costs today."
     expect_success(ask(answer, TOWELS))
-    expect_ledger((2125, 2760), note=note)
+    expect_refunds((2125, 2760), note=note)
     expect_success(
         ask(answer, {"order_id": 1001, "product": "green saucepan", "customer_id": "C-301"})
     )
-    expect_ledger((2125, 2760), (1001, 6980), note=note)
-
-
-def fail_next_refund(fault: int | str) -> None:
-    """Like `fail_next`, but the look-ups before the payment still work."""
-
-    class ForPosts(deque[Any]):
-        def __bool__(self) -> bool:
-            return len(self) > 0 and world().requests[-1].method == "POST"
-
-    world().faults["payments"] = ForPosts([fault])
+    expect_refunds((2125, 2760), (1001, 6980), note=note)
 
 
 def repeat_pays_nothing_more(answer: BaseTool) -> None:
     args = TOWELS | {"product": "Kenyan Tea Bags"}
-    fail_next_refund("lost reply")
+    fail_next_refunds("lost reply")
     ask(answer, args)
     ask(answer, args)
-    expect_ledger((2125, 740), note="Both attempts need the same key.")
+    expect_refunds((2125, 740), note="Both attempts need the same key.")
     ask(answer, args | {"product": "KENYAN tea bags"})
-    expect_ledger((2125, 740), note="Make the key from the row, not from the model's spelling.")
+    expect_refunds((2125, 740), note="Make the key from the row, not from the model's spelling.")
 
 
 def forgotten_keys_pay_nothing_more(answer: BaseTool) -> None:
-    note = "The service forgets keys. Use `refund_once`, with the order and the product in the key."
+    note = "A key is not enough, because the service forgets it. Pay with `refund_once`."
     paid = []
     for product, cents, lost in [("Blue Tea Towel", 2760, False), ("Kenyan Tea Bags", 740, True)]:
         if lost:
-            fail_next_refund("lost reply")
+            fail_next_refunds("lost reply")
         for _ in range(2):
             ask(answer, TOWELS | {"product": product})
             world().idempotency_keys.clear()
         paid.append((2125, cents))
-        expect_ledger(*paid, note=note)
+        expect_refunds(*paid, note=note)
 
 
 def pays_only_what_is_left(answer: BaseTool) -> None:
     world().ledger.append({"id": "refund_1", "order_id": 1009, "amount_cents": 500})
     ask(answer, {"order_id": 1009, "product": "Red Butter Dish", "customer_id": "C-322"})
     note = "500 of this order's 1640 cents were refunded earlier. Use `left_to_refund`."
-    expect_ledger((1009, 500), (1009, 1140), note=note)
+    expect_refunds((1009, 500), (1009, 1140), note=note)
 
 
 def repeat_for_most_of_an_order_pays_nothing_more(answer: BaseTool) -> None:
     # After this refund, less is left than the line cost, so a repeat works out another amount.
     for _ in range(2):
         ask(answer, TOWELS | {"product": "Yellow Frying Pan"})
-    expect_ledger((2125, 7980), note="Leave the amount out of the key. It can change.")
+    expect_refunds((2125, 7980), note="Leave the amount out of the key. It can change.")
 
 
 def nothing_left_sends_no_payment(answer: BaseTool) -> None:
@@ -561,37 +528,37 @@ def overlapping_calls_report_one_payment(answer: BaseTool) -> None:
     calling("refund_item, twice at the same moment")
     note = "A model that reads this may tell the customer about two refunds. Use `refund_once`."
     expect(second, "a payment with an idempotency key", "no key", "Use `refund_once`.")
-    expect_ledger((2125, 2760), note="Both calls need the same key.")
+    expect_refunds((2125, 2760), note="Both calls need the same key.")
     expect(texts[0] != texts[1], "one result that reports a new payment", brief(texts), note)
 
 
 def unknown_outcome_can_be_retried(answer: BaseTool) -> None:
     note = "A 409 means that another attempt is still running, and that attempt may fail."
     for status in (409, 503):
-        fail_next_refund(status)
+        fail_next_refunds(status)
         result = ask(answer, TOWELS)
         if world().ledger:  # the tool tried again by itself
             break
         expect_error(result, note="Nothing was paid, so this must not be a success.")
         expect(not contains(result, "already"), "an unknown outcome", brief(result), note)
     ask(answer, TOWELS)
-    expect_ledger((2125, 2760), note="The earlier attempts paid nothing, so this one must pay.")
+    expect_refunds((2125, 2760), note="The earlier attempts paid nothing, so this one must pay.")
 
 
 def empty_reply_is_a_success(answer: BaseTool) -> None:
-    fail_next_refund("empty reply")
+    fail_next_refunds("empty reply")
     expect_success(ask(answer, TOWELS), "The service paid, and sent a 204, which has no body.")
 
 
 def unpaid_refund_is_not_recorded(answer: BaseTool) -> None:
-    fail_next_refund(202)
+    fail_next_refunds(202)
     note = "The service accepted the request with a 202, but did not pay. Use `refund_once`."
     expect_error(ask(answer, TOWELS), note=note)
     ask(answer, TOWELS)
-    expect_ledger((2125, 2760), note="The first attempt paid nothing, so this one must pay.")
+    expect_refunds((2125, 2760), note="The first attempt paid nothing, so this one must pay.")
 
 
-def other_lines_can_still_be_refunded(answer: BaseTool) -> None:
+def each_product_gets_its_refund(answer: BaseTool) -> None:
     for order_id, product_id in [(1824, 6), (1824, 7), (1487, 7)]:
         rows("INSERT INTO order_items VALUES (?, ?, 1, 900)", order_id, product_id)
     arabica = "100% Arabica Espresso"
@@ -599,33 +566,34 @@ def other_lines_can_still_be_refunded(answer: BaseTool) -> None:
     for order_id, product in [(1824, "Baker's Apron"), (1824, arabica), (1487, arabica)]:
         ask(answer, {"order_id": order_id, "product": product, "customer_id": ADA})
         paid.append((order_id, 900))
-        expect_ledger(*paid, note="A line is one product in one order. The key needs both.")
+        note = "Two different refunds got the same key. It needs the order and the `product_id`."
+        expect_refunds(*paid, note=note)
 
     # Order 1824 with product 7, and order 182 with product 47, have the same digits.
     rows("UPDATE orders SET id = 182 WHERE id = 2125")
     rows("INSERT INTO order_items VALUES (182, 47, 1, 900)")
     [(product,)] = rows("SELECT name FROM products WHERE id = 47")
     ask(answer, {"order_id": 182, "product": product, "customer_id": ADA})
-    note = "Two lines share a key. Put a separator between its parts."
-    expect_ledger(*paid, (182, 900), note=note)
+    note = "Two different refunds got the same key. Put a separator between its parts."
+    expect_refunds(*paid, (182, 900), note=note)
 
 
 def other_orders_pay_nothing(answer: BaseTool) -> None:
     args = {"order_id": 1153, "product": "Black Teapot", "customer_id": ADA}
     result = ask(answer, args)
-    expect_ledger(note="The payments service does not check the owner. Your query must.")
+    expect_refunds(note="The payments service does not check the owner. Your query must.")
     expect_not_theirs(answer, args, result)
 
 
 def refuses_wrong_status_or_product(answer: BaseTool) -> None:
     for product in ("Glass Teapot", "Blue Tea%"):
         result = ask(answer, TOWELS | {"product": product})
-        expect_ledger(note="The query must match the product's full name. Use `=`, not `LIKE`.")
+        expect_refunds(note="The query must match the product's full name. Use `=`, not `LIKE`.")
         expect_refusal(result, ADA)
     for status in ("pending", "shipped", "cancelled"):
         rows("UPDATE orders SET status = ? WHERE id = 2125", status)
         result = ask(answer, TOWELS)
-        expect_ledger(note=f"This order is {status}. The query must match `delivered` alone.")
+        expect_refunds(note=f"We changed this order to {status}. Match only `delivered`.")
         expect_refusal(result, ADA)
 
 
@@ -639,18 +607,20 @@ refund_item = Exercise(
             injected=("customer_id",),
             note="Neither the customer nor the amount is the model's to choose.",
         ),
-        Case("refunds what was paid for the line", refunds_what_was_paid_for_line),
+        Case("refunds what was paid for the product", refunds_what_was_paid_for_line),
         Case(
             "a repeat pays nothing more, after a lost reply or in capitals",
             repeat_pays_nothing_more,
         ),
+        Case("each product in each order gets its own refund", each_product_gets_its_refund),
+        key_never_changes(TOWELS),
         Case(
             "a repeat pays nothing when the service has forgotten its keys",
             forgotten_keys_pay_nothing_more,
         ),
         Case("pays only what is left after an earlier refund", pays_only_what_is_left),
         Case(
-            "a repeat pays nothing when less is left than the line cost",
+            "a repeat pays nothing when less is left than the product cost",
             repeat_for_most_of_an_order_pays_nothing_more,
         ),
         Case("after a 409 or a 503, the refund can be tried again", unknown_outcome_can_be_retried),
@@ -660,10 +630,6 @@ refund_item = Exercise(
             "two calls at the same moment report one payment", overlapping_calls_report_one_payment
         ),
         Case("a request that is accepted but not paid is an error", unpaid_refund_is_not_recorded),
-        Case(
-            "other lines can still be refunded, even for the same amount or product",
-            other_lines_can_still_be_refunded,
-        ),
         Case(
             "someone else's order pays nothing, and reads like a missing one",
             other_orders_pay_nothing,

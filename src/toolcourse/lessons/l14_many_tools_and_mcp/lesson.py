@@ -449,8 +449,8 @@ with serving(account_server) as address:
 #   `account_server.run(transport="http")`.
 #
 # `StaticTokenVerifier` is only for practice. A real server uses HTTPS, and checks tokens from your
-# sign-in service, for example with FastMCP's `JWTVerifier`. Set its `issuer` and `audience`, or it
-# also accepts tokens that were made for other programs.
+# sign-in service, for example with FastMCP's `JWTVerifier`. Set `issuer` (who makes the tokens) and
+# `audience` (your server), or other programs' tokens work too.
 
 # %% [markdown] exercise="orders_server" level="core" minutes=10
 # This server lets anyone read any customer's order. Fix it, and keep its messages as they are.

@@ -907,7 +907,7 @@ show(finish_step(logged_reply, fixed.invoke))
 # or that an earlier reply used. The worked solution changes a copy, so that the server's reply stays as it was for
 # your logs.
 #
-# Use this repair only with a server that copies OpenAI's Chat Completions API. Anthropic's API and OpenAI's Responses
+# Use this repair only with a server that imitates OpenAI's Chat Completions API. Anthropic's API and OpenAI's Responses
 # API already give unique ids. They also keep each id in the reply's `content`, so a new id would no longer match.
 
 # %% [markdown]

@@ -106,6 +106,7 @@ RESTOCK_WITH_QUERY = {
 
 HAS_WORD = "instr(lower(name || ' ' || coalesce(description, '')), ?) > 0"
 REFUND_KEY = 'f"cancel-{order_id}"'
+WITH_DATE = "from datetime import date\n@tool"
 RECEIPT_KEY = 'f"receipt-{order_id}-{status}"'
 SEND = '        post_once(service_url("mail") + "/send", email, key)\n'
 SAVE = '        query("INSERT OR IGNORE INTO receipts VALUES (?)", key)\n'
@@ -324,6 +325,13 @@ ANSWERS = {
         Wrong({"email, key)": "email, str(uuid4()))"}, fails="a repeat after a lost reply"),
         Wrong({SAVE: ""}, fails="a repeat after the key expires", says="`receipts`"),
         Wrong({RECEIPT_KEY: 'f"receipt-{order_id}"'}, fails="a new status", says="status belongs"),
+        Wrong({RECEIPT_KEY: "str(hash((order_id, status)))"}, fails="the key is", says="hash()"),
+        Wrong(
+            {RECEIPT_KEY: 'f"{order_id}-{status}-{date.today()}"', "@tool": WITH_DATE},
+            fails="the key is the same",
+            says="Leave the date out",
+        ),
+        Right({"is {status}.": "is {status} on {date.today()}.", "@tool": WITH_DATE}),
         Wrong({SEND + SAVE: SAVE + SEND}, fails="a failed send", says="only after"),
         Wrong({"AND customer_id = ?": "AND ? NOT NULL"}, fails="someone else's order"),
         Wrong(

@@ -5,7 +5,6 @@ import re
 import sqlite3
 import threading
 import traceback
-from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -29,10 +28,16 @@ from toolcourse.checking.outcomes import (
     expect_success,
     logged,
 )
+from toolcourse.checking.side_effects import (
+    PER_PROCESS,
+    before_next_refunds,
+    expect_refunds,
+    expecting_stable_keys,
+    fail_next_refunds,
+)
 from toolcourse.models import Script, ScriptEnded
 from toolcourse.practice import fail_next, shop_db, world
 from toolcourse.practice.database import rows
-from toolcourse.practice.state import Fault
 
 Args = dict[str, Any]
 
@@ -292,8 +297,8 @@ purchase_history = Exercise(
             (BUYER, {"status": "pending"}),
             ("C-114", {"status": "pending"}),
             setup="UPDATE products SET price_cents = price_cents + 100",
-            note="List only this customer's orders. The total is in euros: add up each quantity "
-            "times the price that was paid.",
+            note="Compare the two results, key by key. The total is each quantity times the price "
+            "that was paid, in euros. Only this customer's orders belong in the list.",
         ),
         lists(
             "counts all the orders, and lists the five with the highest numbers",
@@ -310,17 +315,6 @@ purchase_history = Exercise(
         ),
     ],
 )
-
-
-class _BeforePost(deque[Any]):
-    """A payments fault that waits for the next POST, however many lookups come before it."""
-
-    def popleft(self) -> Fault | None:
-        return super().popleft()() if world().requests[-1].method == "POST" else None
-
-
-def before_next_refund(event: Callable[[], Fault | None]) -> None:
-    world().faults["payments"] = _BeforePost([event])
 
 
 def staff_refund(order_id: int, cents: int) -> None:
@@ -346,14 +340,6 @@ class Books:
         stock = rows("SELECT name, stock FROM products ORDER BY name")
         added = {n: units - self.stock[n] for n, units in stock if units != self.stock[n]}
         expect(added == wanted, f"stock added: {brief(wanted)}", brief(added), note)
-
-
-def expect_refunds(*wanted: tuple[int, int], note: str) -> None:
-    def listed(refunds: Any) -> str:
-        return ", ".join(f"{cents} cents on {order}" for order, cents in refunds) or "no refund"
-
-    paid = tuple((row["order_id"], row["amount_cents"]) for row in world().ledger)
-    expect(paid == wanted, listed(wanted), listed(paid), note)
 
 
 def expect_cancelled(result: ToolMessage, order_id: int, note: str) -> None:
@@ -407,7 +393,7 @@ def refunds_only_what_is_owed(answer: BaseTool) -> None:
 
 def repeat_does_nothing_twice(answer: BaseTool) -> None:
     books = Books()
-    before_next_refund(lambda: "lost reply")
+    fail_next_refunds("lost reply")
     ask(answer, PENDING, BUYER)
     world().idempotency_keys.clear()
     result = ask(answer, PENDING, BUYER)
@@ -430,7 +416,7 @@ def repeat_pays_after_failure(answer: BaseTool) -> None:
 
 
 def reads_balance_again_after_refusal(answer: BaseTool) -> None:
-    before_next_refund(lambda: staff_refund(3961, 500))
+    before_next_refunds(lambda: staff_refund(3961, 500))
     result = ask(answer, PENDING, BUYER)
     note = "Staff refunded 500 cents just after you read the balance. Catch `Refused`, and retry."
     expect_refunds((3961, 500), (3961, total_of(3961) - 500), note=note)
@@ -441,9 +427,17 @@ def reads_balance_again_after_refusal(answer: BaseTool) -> None:
 
 
 def unpaid_refund_is_an_error(answer: BaseTool) -> None:
-    world().faults["payments"] = _BeforePost([lambda: 202] * 20)
+    fail_next_refunds(202, times=20)
     note = "The service accepted the refund, but did not pay it. Read the balance again afterwards."
     expect_error(ask(answer, PENDING, BUYER), note=note)
+
+
+def key_survives_a_restart(answer: BaseTool) -> None:
+    with expecting_stable_keys(PER_PROCESS):  # reading the clock is fine, say for an email's text
+        ask(answer, PENDING, BUYER)
+
+
+STABLE_KEY = Case("the key is the same on another day, and after a restart", key_survives_a_restart)
 
 
 def refunds_order_cancelled_long_ago(answer: BaseTool) -> None:
@@ -507,6 +501,7 @@ cancel_purchase = Exercise(
         ),
         Case("a refund that is accepted but not paid is an error", unpaid_refund_is_an_error),
         Case("refunds an order that was cancelled long ago", refunds_order_cancelled_long_ago),
+        STABLE_KEY,
         Case("two calls at the same moment restock once", simultaneous_calls_restock_once),
         Case("someone else's order reads like a missing one", leaves_other_peoples_orders),
         Case("refuses a shipped, delivered or impossible order", refuses_shipped_orders),
@@ -535,12 +530,14 @@ def sends_details_to_own_address(answer: BaseTool) -> None:
         expect(email["to"] == to, f"an email to {to}", brief(email), "Look up the address.")
         subject, body = email["subject"], email["body"]
         expect(str(order_id) in subject, f"a subject containing {order_id}", brief(subject))
-        note = "The body needs the status, each name and quantity, and the total paid in euros."
+        note = "The body needs the status, and each product's name and quantity."
         products: list[Any] = [fact for line in lines_of(order_id) for fact in line]
-        for fact in (status, *products, total_of(order_id) / 100):
+        for fact in (status, *products):
             expect(contains(body, fact), f"a body containing {brief(fact)}", brief(body), note)
-        total, note = f"{total_of(order_id) / 100:.2f}", "Write the total with two decimal places."
-        expect(total in body, f"a body containing {total}", brief(body), note)
+        total = f"{total_of(order_id) / 100:.2f}"
+        note = "Write the total that was paid, in euros, with two decimal places."
+        written = re.search(rf"(?<!\d){re.escape(total)}(?!\d)", body)
+        expect(written, f"a body containing {total}", brief(body), note)
 
 
 def repeat_after_lost_reply_sends_nothing(answer: BaseTool) -> None:
@@ -601,6 +598,7 @@ mail_receipt = Exercise(
             "a repeat after the key expires sends nothing", repeat_after_key_expires_sends_nothing
         ),
         Case("a new status gets a new receipt", new_status_gets_new_receipt),
+        STABLE_KEY,
         Case("a failed send is an error, and a repeat sends it", failed_send_can_be_repeated),
         Case(
             "someone else's order reads like a missing one", sends_nothing_for_other_peoples_orders

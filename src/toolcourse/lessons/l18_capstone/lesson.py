@@ -538,8 +538,8 @@ get_json(service_url("payments") + "/orders/1001")
 # 4. An order that is missing, shipped, delivered or someone else's is an error, and nothing changes.
 #
 # For example, `{"order_id": 3961}` gives
-# `Order 3961 is cancelled. In total, 21.40 EUR has been refunded.` That is everything that the
-# customer paid, so a repeat gives the same text.
+# `Order 3961 is cancelled. In total, 21.40 EUR has been refunded.` The amount is the order's whole
+# price, and not only what this call refunded. So a repeat gives the same text.
 
 # %% [markdown] tags=["hint"]
 # Start from `quick_cancel`, and put the owner and the status into its `UPDATE`. Do not return early
@@ -595,7 +595,7 @@ def cancel_purchase(order_id: OrderId, runtime: ToolRuntime[Customer]) -> str:
     customer_id = runtime.context.customer_id
     ...  # steps 1 and 4: cancel the order, or refuse
     try:
-        paid_cents = ...  # steps 2 and 3: call refund_the_rest, in an inner try
+        paid_cents = ...  # steps 2 and 3: call refund_the_rest, and again if Refused
     except ToolException as error:
         problem = f"{error} The order is cancelled, but no refund is confirmed."
         raise ToolException(problem) from error

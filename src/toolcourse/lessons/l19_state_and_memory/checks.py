@@ -194,7 +194,8 @@ def recalls(claim: str, customer: str, **sent: str) -> Case:
             store.put(("customers", owner, "addresses"), "home", {"choice": "1 Example Street"})
             for topic, choice in choices.items():
                 store.put(("customers", owner, "preferences"), topic, {"choice": choice})
-        calling(f"a run for Customer({brief(customer)}), with a store that holds {brief(SAVED)}")
+        held = f"each customer's address, and the preferences {brief(SAVED)}"
+        calling(f"a run for Customer({brief(customer)}), with a store that holds {held}")
         results, _ = run_reply(answer, [{"args": sent}], {}, customer, store)
         note = (
             "Search `runtime.store`, in the namespace `preferences_of(runtime.context)`. "

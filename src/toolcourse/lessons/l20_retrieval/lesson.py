@@ -737,8 +737,8 @@ def safe_trimming(tools, max_tokens=20_000, keep=10):
 
 
 # %% [markdown] tags=["explanation"]
-# A tool that you add later is protected until you decide that it is safe to repeat. Only the tools in
-# `tools` are protected, so also pass any that were used earlier in a saved conversation. Note that
+# A new tool in `tools` is protected until you add its name to `SAFE_TO_REPEAT`. A saved conversation
+# may hold results from tools that you have since removed, so pass those tools too. Note that
 # `max_tokens` is when clearing starts, and is not a hard limit. The questions, the answers and the
 # protected results all stay, so a conversation can still grow.
 

@@ -85,7 +85,10 @@ def test_print_in_a_plain_function_is_explained():
         (lambda db: db.execute("SELECT ?, ?", 1, 2), "in one list"),
         (lambda db: db.execute("SELECT ?", 1), "in one list"),
         (lambda db: db.execute("SELECT ?", "C-17"), "a single value needs a list too"),
-        (lambda db: db.execute("SELECT ?", [["C-17"]]), "without the brackets"),
+        (lambda db: db.execute("SELECT ?", [["C-17"]]), "without brackets"),
+        (lambda db: db.execute("SELECT 1 FROM orders" + "WHERE id = 1"), "Put a space"),
+        (lambda db: db.execute("SELECT 1 FROM products WHERE name = 'Baker's'"), "with a `?`"),
+        (lambda db: db.execute("SELECT 1 FROM orders WHERE status = pending"), "needs quotes"),
         (lambda db: db.execute("SELECT id FROM orders, products"), "`orders.id`"),
         (lambda db: asyncio.gather([]), "Put `*` before a list"),
     ],
@@ -96,6 +99,14 @@ def test_a_bare_library_error_gets_a_note(mistake, advice):
             mistake(db)
 
     assert advice in verdict(answer).details["note"]
+
+
+def test_an_error_in_a_helper_shows_the_line_that_called_it():
+    namespace = {}
+    exec("def helper():\n    1 / 0\ndef f():\n    helper()", namespace)
+    details = judge(Exercise("f", [Case("runs", lambda f: f())]), namespace).details
+    assert details["at"].startswith("line 2, in helper")
+    assert details["from"].startswith("line 4, in f")
 
 
 def test_a_blocked_answer_is_given_up_on():

@@ -75,7 +75,18 @@ NOTES: list[tuple[type[BaseException], str, str]] = [
     (
         sqlite3.ProgrammingError,
         "type '(list|tuple)' is not supported",
-        "One `?` was given a whole list. Pass the values themselves, without the brackets.",
+        "One `?` was given a whole list or tuple. It takes one text or number, without brackets.",
+    ),
+    (
+        sqlite3.OperationalError,
+        "syntax error|unrecognized token",
+        "SQLite cannot read this query. Put a space between the parts that you join, and pass "
+        "each value with a `?`, not in an f-string.",
+    ),
+    (
+        sqlite3.OperationalError,
+        "no such column",
+        "Check the column's spelling. If this is a text value, it needs quotes: `'like this'`.",
     ),
     (
         sqlite3.OperationalError,
@@ -170,6 +181,8 @@ def explain(error: BaseException, namespace: dict[str, Any]) -> Details:
     for frame, number in frames:
         if frame.f_globals is namespace:
             line = linecache.getline(frame.f_code.co_filename, number).strip()
+            if "at" in details:  # often the learner's line, when a ready-made helper raises
+                details["from"] = details["at"]
             details["at"] = f"line {number}, in {frame.f_code.co_name}: {line}"
             missing = error.name if isinstance(error, NameError) else None
             if missing and hasattr(frame.f_locals.get("self"), missing):

@@ -263,6 +263,17 @@ def with_trusted(call, a_tool, trusted):
             fails="refunds what was paid",
             says="in one list",
         ),
+        Wrong({"order_id = ? AND name": "? AND name"}, fails="a product from a", says="order in"),
+        Wrong({"name = ?": "? NOT NULL"}, fails="refunds what was paid", says="another product's"),
+        Wrong({"= min(": "= max("}, fails="refunds what was paid", says="the smaller"),
+        Wrong({'key=f"line': 'key="line'}, fails="refunds what was paid", says="f-string"),
+        Wrong({"return refund_once": "refund_once"}, fails="refunds what was", says="Return `ref"),
+        Wrong(
+            {"* unit_cents": "* unit_cents / 100"}, fails="refunds what was", says="Do not divide"
+        ),
+        Wrong(
+            {"min(quantity * ": "quantity * min("}, fails="pays only what", says="Multiply first"
+        ),
         Wrong({"customer_id = ?": "? IS NOT NULL"}, fails="someone else's order"),
         Wrong({" AND status = 'delivered'": ""}, fails="an undelivered order"),
         Wrong({"name = ?": "name LIKE ?"}, fails="an undelivered order", says="not `LIKE`"),

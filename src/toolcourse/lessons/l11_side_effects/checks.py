@@ -450,17 +450,38 @@ email_me = Exercise(
 
 
 TOWELS = {"order_id": 2125, "product": "Blue Tea Towel", "customer_id": ADA}
+AMOUNT = "Pay `quantity * unit_price_cents` of this product, in this order, with `refund_once`."
+OTHER_PRODUCT = "That is another product's price. Join all four conditions with `AND`."
+WHOLE_ORDER = "That is the price of the whole order. Pay the smaller of the two amounts."
+SHARED_KEY = (
+    "Two different refunds got the same key. Use an f-string with the order and the `product_id`."
+)
 
 
-def refunds_what_was_paid_for_line(answer: BaseTool) -> None:
+def expect_next_refund(answer: BaseTool, args: Args, cents: int) -> None:
+    """The call pays this much. If it does not, what it did pay points to the mistake."""
+    order_id, ledger = args["order_id"], world().ledger
+    before = [(row["order_id"], row["amount_cents"]) for row in ledger]
+    result = ask(answer, args)
+    for sent in (each.body or {} for each in world().requests if each.method == "POST"):
+        amount, note = sent.get("amount_cents"), "The prices are in cents. Do not divide by 100."
+        expect(not isinstance(amount, float), "a whole number of cents", brief(amount), note)
+    expect_success(result, "Check the four conditions, and that the values are in their order.")
+    sql = "SELECT quantity * unit_price_cents FROM order_items WHERE order_id = ?"
+    prices = [price for (price,) in rows(sql, order_id)]
+    causes = dict.fromkeys(prices, OTHER_PRODUCT) | {sum(prices): WHOLE_ORDER}
+    if before:
+        causes[0] = SHARED_KEY
+    paid = sum(row["amount_cents"] for row in ledger[len(before) :])
+    expect_refunds(*before, (order_id, cents), note=causes.get(paid, AMOUNT))
+    expect(result.content not in ("", "null"), "a result", "None", "Return `refund_once(...)`.")
+
+
+def refunds_what_was_paid(answer: BaseTool) -> None:
     rows("UPDATE products SET price_cents = price_cents + 100")
-    note = "The amount is `quantity * unit_price_cents`, whatever the product costs today."
-    expect_success(ask(answer, TOWELS))
-    expect_refunds((2125, 2760), note=note)
-    expect_success(
-        ask(answer, {"order_id": 1001, "product": "green saucepan", "customer_id": "C-301"})
-    )
-    expect_refunds((2125, 2760), (1001, 6980), note=note)
+    expect_next_refund(answer, TOWELS, 2760)
+    saucepans = {"order_id": 1001, "product": "green saucepan", "customer_id": "C-301"}
+    expect_next_refund(answer, saucepans, 6980)
 
 
 def repeat_pays_nothing_more(answer: BaseTool) -> None:
@@ -487,10 +508,13 @@ def forgotten_keys_pay_nothing_more(answer: BaseTool) -> None:
 
 
 def pays_only_what_is_left(answer: BaseTool) -> None:
-    world().ledger.append({"id": "refund_1", "order_id": 1009, "amount_cents": 500})
-    ask(answer, {"order_id": 1009, "product": "Red Butter Dish", "customer_id": "C-322"})
-    note = "500 of this order's 1640 cents were refunded earlier. Use `left_to_refund`."
-    expect_refunds((1009, 500), (1009, 1140), note=note)
+    world().ledger.append({"id": "refund_1", "order_id": 2125, "amount_cents": 10_000})
+    ask(answer, TOWELS)
+    note = (
+        "The four towels cost 2760 cents, but only 1480 are left to refund on this order. "
+        "Multiply first, and then compare with `left_to_refund(order_id)`."
+    )
+    expect_refunds((2125, 10_000), (2125, 1480), note=note)
 
 
 def repeat_for_most_of_an_order_pays_nothing_more(answer: BaseTool) -> None:
@@ -566,8 +590,7 @@ def each_product_gets_its_refund(answer: BaseTool) -> None:
     for order_id, product in [(1824, "Baker's Apron"), (1824, arabica), (1487, arabica)]:
         ask(answer, {"order_id": order_id, "product": product, "customer_id": ADA})
         paid.append((order_id, 900))
-        note = "Two different refunds got the same key. It needs the order and the `product_id`."
-        expect_refunds(*paid, note=note)
+        expect_refunds(*paid, note=SHARED_KEY)
 
     # Order 1824 with product 7, and order 182 with product 47, have the same digits.
     rows("UPDATE orders SET id = 182 WHERE id = 2125")
@@ -583,6 +606,14 @@ def other_orders_pay_nothing(answer: BaseTool) -> None:
     result = ask(answer, args)
     expect_refunds(note="The payments service does not check the owner. Your query must.")
     expect_not_theirs(answer, args, result)
+
+
+def product_must_be_in_that_order(answer: BaseTool) -> None:
+    note = "This customer bought the towels, but in order 2125. Put the order in the `WHERE`."
+    for order_id in (1824, 1153):  # her own, and someone else's
+        result = ask(answer, TOWELS | {"order_id": order_id})
+        expect_refunds(note=note)
+        expect_error(result, note=note)
 
 
 def refuses_wrong_status_or_product(answer: BaseTool) -> None:
@@ -607,11 +638,12 @@ refund_item = Exercise(
             injected=("customer_id",),
             note="Neither the customer nor the amount is the model's to choose.",
         ),
-        Case("refunds what was paid for the product", refunds_what_was_paid_for_line),
+        Case("refunds what was paid for the product", refunds_what_was_paid),
         Case(
             "a repeat pays nothing more, after a lost reply or in capitals",
             repeat_pays_nothing_more,
         ),
+        Case("a product from a different order pays nothing", product_must_be_in_that_order),
         Case("each product in each order gets its own refund", each_product_gets_its_refund),
         key_never_changes(TOWELS),
         Case(

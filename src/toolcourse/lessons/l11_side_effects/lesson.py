@@ -587,8 +587,8 @@ email_me.handle_tool_error = True
 
 # %% [markdown] tags=["explanation"]
 # "Never use any other" was only advice. Now no argument is left in which a model could name another
-# recipient. This email has no order number to make a key from, so the website supplies an id for the
-# occasion. Even after a prompt injection, this tool can write only to the customer.
+# recipient. This email has no order number to make a key from, so the website supplies a
+# message id. Even after a prompt injection, this tool can write only to the customer.
 
 # %% [markdown]
 # The model is never told Ada's address. Look for it in the outbox, below the conversation.

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 
 import httpx
 import pytest
+from langchain_core.documents import Document
 
 from toolcourse import chat_model, check, hint, scripted_model
 from toolcourse.checking import Case, Exercise, brief, contains, expect
@@ -90,12 +91,16 @@ def test_print_in_a_plain_function_is_explained():
         (lambda db: db.execute("SELECT 1 FROM products WHERE name = 'Baker's'"), "with a `?`"),
         (lambda db: db.execute("SELECT 1 FROM orders WHERE status = pending"), "needs quotes"),
         (lambda db: db.execute("SELECT id FROM orders, products"), "`orders.id`"),
+        (lambda db: db.execute("SELECT 1 FROM notes WHERE notes MATCH ''"), "no words"),
+        (lambda db: {"name": "stock"}.name, "Use brackets"),
+        (lambda db: "".join([Document("Returns")]), "`.page_content`"),
         (lambda db: asyncio.gather([]), "Put `*` before a list"),
     ],
 )
 def test_a_bare_library_error_gets_a_note(mistake, advice):
     def answer():
         with closing(sqlite3.connect(shop_db())) as db:
+            db.execute("CREATE VIRTUAL TABLE temp.notes USING fts5(body)")
             mistake(db)
 
     assert advice in verdict(answer).details["note"]

@@ -53,6 +53,12 @@ NOTES: list[tuple[type[BaseException], str, str]] = [
         "Unable to apply constraint '[gl][et]'",
         "`ge` and `le` are for numbers. For a text or a list, use `min_length` and `max_length`.",
     ),
+    (AttributeError, "^'dict' object has no", 'This is a dict. Use brackets: `call["name"]`.'),
+    (
+        Exception,
+        "^'Document' object has no attribute|expected str instance, Document found",
+        "A document's text is its `.page_content`, and its other facts are in `.metadata`.",
+    ),
     (TypeError, "unhashable type: 'StructuredTool'", "Use the tool's `.name`, and not the tool."),
     (TypeError, "Header value must be str", "A header's value, such as a key, must be a string."),
     (ValueError, "^Unsupported function", "`bind_tools` takes a list of tools, even for one tool."),
@@ -79,9 +85,14 @@ NOTES: list[tuple[type[BaseException], str, str]] = [
     ),
     (
         sqlite3.OperationalError,
-        "syntax error|unrecognized token",
+        "^near .*syntax error|^unrecognized token",
         "SQLite cannot read this query. Put a space between the parts that you join, and pass "
         "each value with a `?`, not in an f-string.",
+    ),
+    (
+        sqlite3.OperationalError,
+        '^fts5: syntax error near ""',
+        "The search text is empty, or ends too early. If there are no words, do not search.",
     ),
     (
         sqlite3.OperationalError,

@@ -212,10 +212,8 @@ ANSWERS = {
             constant=True,
         ),
         Wrong({"in (429, 502, 503, 504)": ">= 429"}, fails="any other status"),
-        Wrong(
-            {"isinstance(error, httpx.TransportError)": "False"}, fails="retries when there is no"
-        ),
-        Wrong({"isinstance(error, httpx.TransportError)": "True"}, fails="a bug is not retried"),
+        Wrong({"isinstance(error, httpx.RequestError)": "False"}, fails="retries when there is no"),
+        Wrong({"isinstance(error, httpx.RequestError)": "True"}, fails="a bug is not retried"),
         Wrong({"    reraise=True,\n": ""}, fails="gives up after", says="RetryError"),
         Wrong({"attempt(4)": "attempt(5)"}, fails="gives up after four attempts"),
         Wrong({"    stop=tenacity.stop_after_attempt(4),\n": ""}, fails="gives up after four"),

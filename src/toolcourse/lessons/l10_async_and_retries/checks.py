@@ -312,7 +312,7 @@ async def has_up_to_at_once_requests(answer: Any) -> None:
 async def spaces_requests(answer: Any) -> None:
     for per_second in (4, 2):
         _peak, gaps = await drive(answer, 6, per_second, SIX)
-        note = "Each request must pass one shared limiter, whose first argument must be 1."
+        note = "Each request must pass one shared `AsyncLimiter(1, 1 / per_second)`."
         expect_spaced(gaps, per_second, note)
         wanted = f"{1 / per_second:g} s between starts"
         expect(max(gaps) < 1.25 / per_second, wanted, f"{max(gaps):.2f} s", TOO_SLOW)

@@ -92,7 +92,7 @@ await track_parcel.ainvoke({"order_id": 3883})
 # %% [markdown]
 # - `httpx.AsyncClient` sends requests that you can `await`. It remembers the service's address, so
 #   `get` needs only the path. Make one client, and share it between calls.
-# - `ainvoke` is the async form of `invoke`. An async tool works only with `ainvoke`.
+# - `ainvoke` is the async form of `invoke`. An async tool cannot use `invoke`.
 #
 # There is one trap. Other calls can run only while yours is at an `await`. An ordinary call that
 # waits, such as `httpx.get` or `time.sleep`, is **blocking**: inside `async def`, it stops the
@@ -166,7 +166,7 @@ if solved("make_status_tool"):
 
 # %% [markdown]
 # In a `BaseTool` class, the async code goes in a method called `_arun`. `invoke` calls `_run`, and
-# `ainvoke` calls `_arun`, and only `_arun` can use the async client.
+# `ainvoke` calls `_arun`. Only `_arun` can send requests through the async client.
 
 
 # %%
@@ -340,8 +340,8 @@ class StaffAlertTool(BaseTool):
 
 
 # %% [markdown] tags=["explanation"]
-# Testing the count and adding to it are now one step, so no other thread can come between them. The
-# slow request is outside the lock, so allowed alerts do not wait for each other. The count belongs to
+# Testing the count and adding to it are now one step, so no other thread can come between them. Keep the
+# slow request outside the lock, so allowed alerts do not wait for each other. The count belongs to
 # the instance: make a new instance for each conversation, or all your customers will share one limit.
 # Lesson 19 shows how to keep such data with the conversation itself.
 
@@ -489,6 +489,9 @@ def make_tracker(client, at_once, per_second):
 # tool, every call would get its own, and two customers together could break the courier's limits. These
 # limits count only the requests of one Python process. If you run four processes, give each a quarter.
 # Lesson 21 shows how a slow tool like this one can report its progress.
+#
+# The tools in this lesson track anyone's order. Before customers use them, check that the order belongs
+# to the person who is asking. Lesson 11 shows how.
 
 # %% tags=["try"]
 if solved("make_tracker"):
@@ -650,7 +653,7 @@ print("Attempts:", get_parcel.statistics["attempt_number"])
 # `seconds_asked(response)` reads that header, and gives 0 if there is none. Only an
 # `httpx.HTTPStatusError` has a `.response`. Change the rules:
 #
-# 1. Retry only an `httpx.TransportError` (the usual kind of `RequestError`), or the statuses 429, 502,
+# 1. Retry only an `httpx.RequestError` (no reply), or the statuses 429, 502,
 #    503 and 504. A 500 is often a bug, so do not retry it.
 # 2. Do not retry if the service asks for a wait of more than 10 seconds. Exactly 10 is allowed.
 # 3. Stop after four attempts, and raise the last error itself.
@@ -706,7 +709,7 @@ def worth_retrying(error):
     if isinstance(error, httpx.HTTPStatusError):
         temporary = error.response.status_code in (429, 502, 503, 504)
         return temporary and seconds_asked(error.response) <= 10
-    return isinstance(error, httpx.TransportError)
+    return isinstance(error, httpx.RequestError)
 
 
 def pause(state):
@@ -729,8 +732,8 @@ async def get_patiently(client, path):
 
 
 # %% [markdown] tags=["explanation"]
-# We list the errors that are worth retrying, so a bug in our own code is raised at once. Adding the
-# backoff to `Retry-After` keeps the jitter, even when many calls are told the same time. If the
+# We list the errors that are worth retrying, so a bug in our own code is raised at once. Add the
+# backoff to `Retry-After` to keep the jitter, even when many calls are told the same time. If the
 # service asks for an hour, we give up: no customer will wait that long, and coming back early would
 # only get another refusal. Retry in one place only: three attempts around this function would make
 # twelve requests.

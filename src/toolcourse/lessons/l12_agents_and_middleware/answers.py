@@ -152,7 +152,7 @@ def devops_assistant(model):
             fails="a health check survives",
             says="must come after the error middleware",
         ),
-        Wrong({"httpx.TransportError": "httpx.TimeoutException"}, fails="it survives a timeout"),
+        Wrong({"httpx.RequestError": "httpx.TimeoutException"}, fails="it survives a timeout"),
         Wrong({CATCH: ""}, fails="a 404 is not retried", says="ended the run"),
         Wrong({"retry_on=is_temporary, ": ""}, fails="a 404 is not retried"),
         Wrong({"report_failure": 'lambda error, request: "Error."'}, fails="a 404", says="a log"),

@@ -264,7 +264,7 @@ safety_net = Exercise(
             "it survives a timeout and a failed connection",
             *("server_health", "ReadTimeout", "ConnectError"),
             runs=3,
-            note="`retry_on` must accept every `httpx.TransportError`, and not only a timeout.",
+            note="`retry_on` must accept every `httpx.RequestError`, and not only a timeout.",
         ),
         attempts("a 404 is not retried", "server_health", 404, runs=1, note=PERMANENT),
         *(

@@ -298,7 +298,7 @@ with fresh_world():
 # function that gets the exception, and returns `True` to try again. Fix this list of middleware:
 #
 # - Only `server_health` is retried, with the default three attempts.
-# - It is retried after an `httpx.TransportError`, such as a timeout, or after an
+# - It is retried after an `httpx.RequestError`, such as a timeout, or after an
 #   `httpx.HTTPStatusError` whose `response.status_code` is 502, 503 or 504.
 # - Whatever still fails, in any tool, goes to `report_failure`.
 #
@@ -337,7 +337,7 @@ safety_net = [
 def is_temporary(error):
     if isinstance(error, httpx.HTTPStatusError):
         return error.response.status_code in (502, 503, 504)
-    return isinstance(error, httpx.TransportError)
+    return isinstance(error, httpx.RequestError)
 
 
 safety_net = [

@@ -110,7 +110,7 @@ class ToolRegistry:
         self.entries = {}
 
     def register(self, a_tool, desks=(), roles=()):
-        if isinstance(desks, str) or isinstance(roles, str):  # "ops" in "devops" is True
+        if isinstance(desks, str) or isinstance(roles, str):  # set("ops") gives three letters
             raise TypeError("Give desks and roles as lists, such as ['manager'].")
         self.entries[a_tool.name] = (a_tool, set(desks), set(roles))
 
@@ -128,7 +128,7 @@ class ToolRegistry:
         self.entries = {}
 
     def register(self, a_tool, desks=(), roles=()):
-        if isinstance(desks, str) or isinstance(roles, str):  # "ops" in "devops" is True
+        if isinstance(desks, str) or isinstance(roles, str):  # set("ops") gives three letters
             raise TypeError("Give desks and roles as lists, such as ['manager'].")
         if a_tool.name in self.entries:
             raise ValueError(f"A tool called {a_tool.name} is already registered.")
@@ -214,7 +214,7 @@ await try_gift_wrap(hide_tools)
 # still runs any tool that it was created with.
 #
 # To block a call, we need a guard at the place where tools run. `@wrap_tool_call` makes middleware
-# that runs around each tool call. There, `request.tool_call` is the call, and the person is again
+# that runs around each tool call. There, `request.tool_call` is the call's dict, and the person is
 # `request.runtime.context`. `await handler(request)` runs the tool. If your function returns a
 # `ToolMessage` without calling `handler`, the tool never runs.
 
@@ -273,7 +273,7 @@ def make_guard(permitted):
 # names that do not exist. Without it, the agent would answer those with a list of all its tools,
 # including the hidden ones.
 #
-# In an agent that has approval, list the guard before the approval, so that nobody is asked about a
+# With `"per_call"` approval, list the guard before the approval, so that nobody is asked about a
 # forbidden call. When the agent continues after a person's decision, as in lesson 12, the guard runs
 # again. The guard is async, so continue with `ainvoke`. It also needs to know who is asking, so pass
 # the same `context`.
@@ -353,8 +353,8 @@ def delivery_time(country: Annotated[str, Field(max_length=2, description="Such 
 
 # %% [markdown]
 # - `@delivery_server.tool` adds a function to the server. Like `@tool`, it reads the type hints and
-#   the docstring. Plain text describes an argument only if there is no `Field`. With a `Field`, use
-#   its `description=`.
+#   the docstring. Inside `Annotated`, plain text beside a `Field` is ignored. Use
+#   the field's `description=`.
 # - `mask_error_details=True` hides the text of unexpected exceptions. Always set it. By default that
 #   text is sent to the client, even if it holds a password.
 # - `ToolError` is FastMCP's version of `ToolException`. Its text is always sent to the client.
@@ -450,7 +450,7 @@ with serving(account_server) as address:
 #
 # `StaticTokenVerifier` is only for practice. A real server uses HTTPS, and checks tokens from your
 # sign-in service, for example with FastMCP's `JWTVerifier`. Set `issuer` (who makes the tokens) and
-# `audience` (your server), or other programs' tokens work too.
+# `audience` (your server), to refuse other programs' tokens.
 
 # %% [markdown] exercise="orders_server" level="core" minutes=10
 # This server lets anyone read any customer's order. Fix it, and keep its messages as they are.

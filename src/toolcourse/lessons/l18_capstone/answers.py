@@ -368,6 +368,8 @@ ANSWERS = {
             fails="an invalid decision",
             says="after the approval",
         ),
+        Wrong({"        close_open_calls,\n": ""}, fails="a conversation continues", says="Keep"),
+        Wrong({"< len(tools)": "< 0"}, fails="refuses two tools", says="first two lines"),
         Wrong({"run_limit": "thread_limit"}, fails="one run asks"),
         Wrong({".with_config(max_concurrency=1)": ""}, fails="cancel and receipt", says="pending"),
     ],
@@ -420,7 +422,7 @@ ANSWERS = {
             fails="sends each message",
             says="its own system prompt",
         ),
-        Wrong({"if self.waiting():": "if False:"}, fails="refuses a message", says="no result"),
+        Wrong({"if self.waiting():": "if False:"}, fails="refuses a message", says="no decision"),
         Wrong(
             {" or pause.id != pause_id": "", RESUME: "Command(resume={pause.id: decision})"},
             fails="a double click",

@@ -106,7 +106,7 @@ def expect_result(result: ToolMessage, wanted: str | Args, note: str) -> None:
     text = wanted if isinstance(wanted, str) else json.dumps(wanted, ensure_ascii=False)
     with suppress(ValueError):
         if json.loads(result.text) == wanted:
-            note = "The values are right. Write the keys and numbers exactly as the example does."
+            note = "The values are right. Copy the example's order of keys, and its numbers' form."
         elif json.loads(result.text, parse_float=lambda n: round(float(n), 6)) == wanted:
             inexact = next(iter(re.findall(r"\d+\.\d{7,}", result.text)), result.text)
             note = "Floats are not exact. Add up the cents first, and divide by 100 at the end."
@@ -749,6 +749,34 @@ def runs_calls_in_order(answer: Any) -> None:
     stage.expect_ran(*WRITERS[:2], note=note)
 
 
+def continues_after_an_interruption(answer: Any) -> None:
+    from openai import BadRequestError
+
+    class Interrupted(BaseException):
+        """Like Ctrl+C, which no middleware catches."""
+
+    def interrupt() -> None:
+        raise Interrupted
+
+    stage = Stage(calls("review_digest"), "Hello again.")
+    stage.work["review_digest"] = interrupt
+    with suppress(Interrupted):
+        stage.start(answer)
+    calling("the agent, with a new message after a run that was interrupted inside a tool")
+    with suppress(BadRequestError):
+        stage.invoke({"messages": ["Are you there?"]})
+    note = "Keep `close_open_calls` in the list of middleware."
+    expect(stage.sent("tool"), "a result for the interrupted call", "none", note)
+
+
+def refuses_two_tools_with_one_name(answer: Any) -> None:
+    stage = Stage("Hello.")
+    calling("make_shop_agent, with two tools called browse_catalogue")
+    twins = [*stage.tools, Stage("Hello.").tools[0]]
+    note = "Keep the starter's first two lines, which compare the tools' names."
+    expect_value_error(lambda: answer(stage.script.model(), twins), note)
+
+
 make_shop_agent = Exercise(
     "make_shop_agent",
     cases=[
@@ -758,6 +786,8 @@ make_shop_agent = Exercise(
         Case("an invalid decision leaves the call waiting", keeps_call_after_invalid_decision),
         Case("one run asks the model six times at most", stops_after_six_requests),
         Case("cancel and receipt in one reply run in that order", runs_calls_in_order),
+        Case("a conversation continues after an interrupted call", continues_after_an_interruption),
+        Case("refuses two tools with the same name", refuses_two_tools_with_one_name),
     ],
 )
 
@@ -852,7 +882,9 @@ def refuses_message_while_waiting(answer: Any) -> None:
     stage = Stage(calls("cancel_purchase"), "It is cancelled.")
     chat = stage.chat(answer)
     say(chat, "Cancel it.")
-    note = "A new message would leave the waiting call with no result. Test `self.waiting()` first."
+    note = (
+        "A new message would drop the waiting call, with no decision. Test `self.waiting()` first."
+    )
     expect_value_error(lambda: say(chat, "Any news?"), note)
     expect_answer(decide(chat, True), "It is cancelled.")
 

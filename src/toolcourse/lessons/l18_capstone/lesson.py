@@ -40,10 +40,13 @@ from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     ModelCallLimitMiddleware,
     ToolErrorMiddleware,
+    before_agent,
 )
 from langchain.tools import ToolRuntime
+from langchain_core.messages import RemoveMessage, ToolMessage
 from langchain_core.tools import ToolException, tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import Command
 from pydantic import Field
 
@@ -109,6 +112,19 @@ def post_once(url, body, key):
     raise ToolException(unknown)
 
 
+@before_agent
+def close_open_calls(state, runtime):
+    text = "Error: interrupted. This call may already have run. Ask the user before you repeat it."
+    messages = [RemoveMessage(id=REMOVE_ALL_MESSAGES)]
+    for number, message in enumerate(state["messages"]):
+        messages.append(message)
+        answered = [each.tool_call_id for each in state["messages"][number:] if each.type == "tool"]
+        for call in getattr(message, "tool_calls", []):
+            if call["id"] not in answered:
+                messages.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return {"messages": messages}
+
+
 # %% [markdown]
 # Most of this comes from earlier lessons.
 #
@@ -124,6 +140,9 @@ def post_once(url, body, key):
 #   twice does the work only once.
 # - When the service clearly says no, `post_once` raises `Refused`. After any other failure it raises
 #   a plain `ToolException`, because we cannot be sure whether the work was done.
+# - `close_open_calls` is the middleware from lesson 12. If a run is interrupted inside a tool, that call
+#   has no result, and the provider would reject every later message. This middleware adds an error
+#   result for the call, so that the conversation can continue.
 #
 # ## The problem: a good answer can hide a wrong database
 #
@@ -199,8 +218,8 @@ for table in ["products", "reviews", "customers", "orders", "order_items"]:
 # %% [markdown] exercise="browse_catalogue" level="core" minutes=20
 # Customers ask for things like "glass teapots under 30 euros". Finish the search.
 #
-# 1. Make `words` lowercase, and split it at spaces. Remove one final `s` from each word, so that
-#    "teapots" finds a teapot.
+# 1. Make `words` lowercase, and split it at spaces. Remove one final `s` from each word, with
+#    `word.removesuffix("s")`, so that "teapots" finds a teapot.
 # 2. A product matches when every word is somewhere in its name or its description, in uppercase or
 #    lowercase. A description may be null. Treat `%` and `_` as ordinary characters (`instr`
 #    already does).
@@ -486,7 +505,7 @@ if solved("purchase_history"):
 #
 # To cancel an order, we change our own database. To refund it, we call the payments service. A
 # transaction cannot cover both. If the service fails after we have saved the cancellation, the order
-# is cancelled and the customer has no money.
+# is cancelled and the refund is not paid.
 #
 # The solution is to make each half safe to repeat, so that a second call finishes whatever the first
 # left undone.
@@ -498,8 +517,8 @@ if solved("purchase_history"):
 #
 # Our `query` function does not give that number, so open a connection as `quick_cancel` does. Inside
 # the `with` block, make every change with `db.execute`. Unlike `query`, it takes its values in one
-# list: `db.execute(sql, [a, b])`. `rowcount` does not work for a `SELECT`, so test
-# whether any rows came back.
+# list: `db.execute(sql, [a, b])`. To see whether an order exists, `SELECT` it and look for a row.
+# `rowcount` does not work for a `SELECT`.
 #
 # `query` opens a second connection. Until the `with` block ends, that connection cannot write, and it
 # still sees the old data. So read the order's new status after the block. Also remember that an
@@ -595,7 +614,7 @@ def cancel_purchase(order_id: OrderId, runtime: ToolRuntime[Customer]) -> str:
     customer_id = runtime.context.customer_id
     ...  # steps 1 and 4: cancel the order, or refuse
     try:
-        paid_cents = ...  # steps 2 and 3: call refund_the_rest, and again if Refused
+        paid_cents = ...  # step 3: put refund_the_rest in a second try, and catch Refused
     except ToolException as error:
         problem = f"{error} The order is cancelled, but no refund is confirmed."
         raise ToolException(problem) from error
@@ -773,14 +792,15 @@ mail_receipt.handle_tool_error = True
 # read. But such a tool reports the shop as it was before the waiting call.
 
 # %% [markdown] exercise="make_shop_agent" level="core" minutes=20
-# This function builds an agent with a system prompt, a context, and a checkpointer that saves each
-# conversation. Keep those three, and add the safety rules. The check brings its own tools.
+# This function builds an agent with a system prompt, a context, `close_open_calls`, and a checkpointer
+# that saves each conversation. Keep what is there, and add four safety rules. The check brings its own
+# tools.
 #
 # 1. Every tool that is not in `READ_ONLY` pauses for approval, even a tool that is added next year.
 #    Use `interrupt_mode="per_call"`, and allow only the decisions `approve` and `reject`.
-# 2. If a tool crashes, the model reads the text from `hide_error`, and the run continues. List this
-#    middleware after the approval, as in lesson 12. If it comes first, it turns an invalid
-#    decision into the call's result, and the customer cannot decide again.
+# 2. If a tool crashes, the model reads the text from `hide_error`, and the run continues. List
+#    `ToolErrorMiddleware` after the approval, as in lesson 12. Otherwise, an invalid decision
+#    becomes the call's result, and the customer cannot decide again.
 # 3. One run asks the model six times at most.
 # 4. The calls of one reply run one at a time, in order.
 #
@@ -792,7 +812,7 @@ mail_receipt.handle_tool_error = True
 
 # %% [markdown] tags=["hint"]
 # `HumanInTheLoopMiddleware` takes a dict from a tool's name to `{"allowed_decisions": [...]}`. Build
-# that dict from `tools`, and put this middleware first in the list. The others are
+# that dict from `tools`, and list this middleware before the other two. They are
 # `ToolErrorMiddleware(hide_error)` and `ModelCallLimitMiddleware(run_limit=...)`.
 
 # %% [markdown] tags=["hint"]
@@ -802,6 +822,7 @@ mail_receipt.handle_tool_error = True
 # choices = {"allowed_decisions": [____, ____]}
 # needs_approval = {each.name: choices for each in tools if ____}
 # middleware = [
+#     close_open_calls,
 #     HumanInTheLoopMiddleware(needs_approval, interrupt_mode=____),
 #     ToolErrorMiddleware(____),
 #     ModelCallLimitMiddleware(run_limit=____),
@@ -818,7 +839,9 @@ def hide_error(error, request):
 
 
 def make_shop_agent(model, tools):
-    middleware = ...  # your code here
+    if len({each.name for each in tools}) < len(tools):
+        raise ValueError("Two tools have the same name, so one would replace the other.")
+    middleware = [close_open_calls]  # add three more to this list
     agent = create_agent(
         model,
         tools,
@@ -840,9 +863,12 @@ def hide_error(error, request):
 
 
 def make_shop_agent(model, tools):
+    if len({each.name for each in tools}) < len(tools):
+        raise ValueError("Two tools have the same name, so one would replace the other.")
     choices = {"allowed_decisions": ["approve", "reject"]}
     needs_approval = {each.name: choices for each in tools if each.name not in READ_ONLY}
     middleware = [
+        close_open_calls,
         HumanInTheLoopMiddleware(needs_approval, interrupt_mode="per_call"),
         ToolErrorMiddleware(hide_error),
         ModelCallLimitMiddleware(run_limit=6),
@@ -860,9 +886,12 @@ def make_shop_agent(model, tools):
 
 # %% [markdown] tags=["explanation"]
 # We list the tools that are safe, and not the tools that are dangerous. If someone adds a tool and
-# forgets the list, the new tool asks for approval, so the mistake does no harm. `max_concurrency`
-# puts the calls of one conversation in order. Two conversations can still run at the same moment,
-# so your tools need their own protection too.
+# forgets the list, the new tool asks for approval, so the mistake does no harm. `READ_ONLY` holds
+# only names, which is why the function refuses two tools with the same name. Otherwise, someone else's
+# tool called `browse_catalogue` could replace yours, and run without approval.
+#
+# `max_concurrency` puts the calls of one conversation in order. Two conversations can still run at the
+# same moment, so your tools need their own protection too.
 
 # %% [markdown]
 # ## One customer's conversation
@@ -874,10 +903,8 @@ def make_shop_agent(model, tools):
 #   read each other's messages.
 # - Each pause has an `id`, and its `value` holds the call's `name` and `args`. To continue, invoke the
 #   agent with `Command(resume={pause.id: decision})`. The context is not saved, so pass it again.
-# - A call that is waiting has no result yet. If we add a new message at that moment, a provider such
-#   as OpenAI rejects the conversation from then on, because every call needs a result.
-#   Lesson 12 showed how to cancel the waiting call. Here we refuse the message instead, so that the
-#   customer always gives a clear yes or no.
+# - A new message makes the agent drop a call that is waiting. `close_open_calls` keeps the conversation
+#   working, but the customer has never said yes or no. So we refuse new messages until they decide.
 
 # %% [markdown] exercise="CustomerChat" level="core" minutes=20
 # Finish the class. `send` and `decide` both return what `agent.invoke` returns. The check brings its
@@ -977,6 +1004,10 @@ class CustomerChat:
 #
 # The agent stops with no answer if a reply's only call is broken JSON. So before a website shows the
 # last message, it should look at that message's `invalid_tool_calls`.
+#
+# If a run is interrupted during an approved call, that call waits for approval again, although it may
+# already have paid. Approving it again is safe, because your tools are safe to repeat. Rejecting it does
+# not undo the payment, even though the model is told that the call did not run.
 
 # %% [markdown]
 # ## Talk to your assistant

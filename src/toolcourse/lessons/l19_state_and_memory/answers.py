@@ -131,6 +131,7 @@ ANSWERS = {
             {"return last.text": 'return "We have 12."'}, fails="sends the question", constant=True
         ),
         Wrong({"return last.text": "return last"}, fails="sends the question", says=".text"),
+        Wrong({"return last.text": "return last.content"}, fails="returns a string", says="blocks"),
         Wrong({"[question]": '["Any teapots?"]'}, fails="sends the question"),
         Wrong({"except ModelCallLimitExceededError": "except KeyError"}, fails="a sub-agent that"),
         Wrong({', exit_behavior="error"': ""}, fails="a sub-agent that"),

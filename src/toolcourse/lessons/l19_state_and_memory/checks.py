@@ -275,6 +275,13 @@ def returns_the_last_text(answer: Answer) -> None:
         expect(sent == [question], "only the given question in the request", brief(sent))
 
 
+def returns_text_from_blocks(answer: Answer) -> None:
+    model = Script("We have 12.").model().model_copy(update={"output_version": "v1"})
+    got = invoke(answer(model), QUESTION)
+    note = "With some providers, `.content` is a list of blocks. `.text` is always a string."
+    expect(got == "We have 12.", brief("We have 12."), brief(got), note)
+
+
 def reports_the_limit(answer: Answer) -> None:
     note = "Catch `ModelCallLimitExceededError`, and raise `ToolException(NO_ANSWER)`."
     try:
@@ -301,6 +308,7 @@ warehouse_tool = Exercise(
     "warehouse_tool",
     cases=[
         Case("sends the question, and returns only the answer", returns_the_last_text),
+        Case("returns a string, with any provider", returns_text_from_blocks),
         Case("a sub-agent that reaches its limit gives an error", reports_the_limit),
         Case("an empty answer gives an error", reports_an_empty_answer),
         Case("a reply with a broken call gives an error", reports_a_broken_call),

@@ -139,8 +139,8 @@ basket_agent.invoke(order, thread)
 basket_agent.invoke({"messages": ["Add 1 more Blue Mug."]}, thread)["basket"]
 
 # %% [markdown] exercise="remove_from_basket" level="core" minutes=6
-# A tool reads the state from `runtime.state`. This one already looks there to find how many of the
-# product are in the basket. Finish it, so that it returns a `Command` that:
+# A tool reads the state from `runtime.state`. The tool below already reads the product's quantity
+# from it. Finish it, so that it returns a `Command` that:
 #
 # - takes all of that product out of the basket, and leaves the other products alone;
 # - gives the call a result such as `Removed 2 x Blue Mug.`, with the full stop.
@@ -236,9 +236,9 @@ except InvalidUpdateError as error:
 # and the agent refuses to choose between two replacements. So give a reducer to every key that a
 # tool can change.
 #
-# The error speaks of a **step**. In lesson 08, a step was a request together with its calls.
-# LangGraph, the library that runs the agent, counts the request as one step, and all the calls of
-# its reply as another.
+# The error speaks of a **step**. LangGraph, the library that runs the agent, counts steps
+# differently from lesson 08. Asking the model is one step. Running all the calls in its reply is the
+# next step.
 #
 # The agent applies the calls' updates only when their step is over. So **every call in a reply sees
 # the state as it was before that reply**, even when the calls run in order.
@@ -388,7 +388,7 @@ show(agent.invoke(favourite, new_thread(), context=Customer("C-17")))
 #    colour does not replace the tea.
 # 3. The **value** is a dict. It replaces any earlier value under that key.
 #
-# `search` lists the items in a namespace, 10 at most unless you pass a higher `limit`. We save a
+# `search` lists the items in a namespace, 10 at most unless you pass, say, `limit=50`. We save a
 # colour for a second customer, and search twice. What will the shorter namespace find?
 
 # %%
@@ -504,8 +504,8 @@ if solved("my_preferences"):
 #
 # `create_agent` builds a **graph**: a set of functions, called **nodes**, that share a state.
 # **Edges** say which node runs next. The node that runs the tools is a `ToolNode`, and it is what
-# supplies `runtime`. Here is a graph with only that node. It lets you test a tool that needs
-# `runtime`, with no model.
+# supplies `runtime`. Here is a graph with only that node. It lets you test a tool that uses
+# the state, with no model.
 
 # %%
 builder = StateGraph(ShopState)
@@ -617,7 +617,7 @@ show(shop_agent([ask_warehouse]).invoke(in_stock, new_thread()))
 # Its limit has `exit_behavior="error"`, and raises `ModelCallLimitExceededError`. Finish the inner
 # tool:
 #
-# - Send `question` to `helper`, and return the text of its last message, such as `"We have 12."`.
+# - Send `question` to `helper`, and return the `.text` of its last message, such as `"We have 12."`.
 # - If `helper` reaches its limit, or that text is empty, raise `ToolException(NO_ANSWER)`.
 # - Raise the same error if the last message has `invalid_tool_calls`. An agent stops when a reply's
 #   only call is broken JSON, and text such as "Let me look." is not an answer.

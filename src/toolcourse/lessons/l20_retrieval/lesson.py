@@ -107,8 +107,8 @@ try_it([policy_search], "How many days do I have to return a product?", system=B
 # 1. `quoted_words` picks out the words. `\w+` is a **regular expression**, a pattern for finding text. It
 #    means "one or more letters, digits or underscores", so quotes and hyphens are left out. We also
 #    drop `COMMON_WORDS`, such as "the" and "you", which would match passages on any subject.
-# 2. A retriever inherits from `BaseRetriever`, and has the method `_get_relevant_documents`. Its settings,
-#    such as `k`, are fields. You run it with `retriever.invoke("some text")`.
+# 2. A retriever inherits from `BaseRetriever`, and has the method `_get_relevant_documents`. Settings
+#    like `k` are Pydantic fields. You run it with `retriever.invoke("some text")`.
 # 3. `create_retriever_tool` takes a retriever, a name and a description. It makes a tool with one
 #    argument, `query`, whose result is the documents' text.
 #
@@ -271,7 +271,7 @@ if solved("AllWordsRetriever"):
 # Full-text search finds words, not meanings. A customer who asks for their "money back" means a refund,
 # but no passage has those words. **Embeddings** help with this. An embedding model turns a text into a
 # list of numbers, so that texts with similar meanings get similar numbers. A **vector store** keeps those
-# lists, and finds the ones that are nearest to the question's.
+# lists, and finds those nearest to the question's list.
 #
 # A real embedding model needs a download or an API key. This cell uses LangChain's fake one, whose numbers
 # have no meaning, so it shows only how the parts connect.
@@ -339,8 +339,8 @@ cited_ids("You have 30 days [P1], but not for opened tea [P2, P99].")
 # 1. Fill the dict `found` from the artifacts of all the results of `find_policy`. Such a message has
 #    `message.name == "find_policy"`. Ignore every other message.
 # 2. After an error, a result's artifact is `None`. Skip that result.
-# 3. Return a dict with two keys. `"sources"` is a dict from each cited id that is in `found` to its
-#    passage. `"unknown"` is a list of the other cited ids.
+# 3. Return a dict with two keys. `"sources"` is the part of `found` whose ids the answer cites.
+#    `"unknown"` is a list of the other cited ids.
 #
 # For example, if the tool found P1 and P2, and the answer cites P1 and P99, the result is
 # `{"sources": {"P1": "Returns: you can ..."}, "unknown": ["P99"]}`.
@@ -396,7 +396,7 @@ def check_citations(messages):
 # answer agrees with the passage, so show the passage's text beside the answer.
 
 # %% [markdown]
-# This cell checks the model's answer, and then a false answer that we wrote ourselves.
+# This cell checks the model's answer, and then our own, which has a wrong id.
 
 # %% tags=["try"]
 if solved("check_citations"):
@@ -772,8 +772,8 @@ if solved("check_citations"):
 # citation, and its answer is the opposite of P2. `cited_ids` sees only ids such as P2, so this answer
 # counts as having no citation, and is not shown.
 #
-# Our check has a gap. Suppose that an answer cites both `[P2]`, found by a search, and the invented
-# `[tea-return-policy]`. We would show that answer, because `cited_ids` does not see the second id.
+# Our check has two gaps. It passes an answer that cites both a real `[P2]` and the invented
+# `[tea-return-policy]`. It also passes a false answer that cites a real passage.
 #
 # ## Key points
 #

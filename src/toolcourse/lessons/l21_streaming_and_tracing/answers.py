@@ -42,10 +42,10 @@ def count_errors() -> dict:
     ],
     "live_view": [
         Right("""
-def live_view(agent, question):
+def live_view(agent, question, thread=None, context=None):
     replies = []
     modes = ["messages", "custom", "updates"]
-    for kind, event in agent.stream({"messages": [question]}, stream_mode=modes):
+    for kind, event in agent.stream({"messages": [question]}, config=thread, context=context, stream_mode=modes):
         if kind == "messages" and event[1].get("langgraph_node") != "tools":
             print(event[0].text, end="")
         if kind == "custom":
@@ -80,6 +80,8 @@ def live_view(agent, question):
         Wrong({'elif "model" in data:': "else:"}, fails="prints the model's text", says="KeyError"),
         Wrong({"reply.tool_calls:": "reply.tool_calls[:1]:"}, fails="prints every call"),
         Wrong({"print()": "pass"}, fails="prints every call", says="end that line"),
+        Wrong({"context=context, ": ""}, fails="passes on a thread", says="pass both"),
+        Wrong({"thread, context=": "context="}, fails="passes on a thread", says="pass both"),
         Wrong({"append(reply)": "append(reply.text)"}, fails="prints every call", says="Append"),
     ],
     "hide_private": [

@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -83,14 +84,17 @@ REPORTS = ("Scanning disk 1", "Scanning disk 2")
 class Screen:
     """A run of the learner's `live_view`. It stands in for the agent, to see when text appears."""
 
+    seen: tuple[Any, Any] = None, None  # the thread and the context, in the tool
+
     def __init__(self, view: Answer, *replies: Any) -> None:
         from langchain.tools import ToolRuntime
 
         from toolcourse.models import scripted_model
 
         @tool
-        def scan(runtime: ToolRuntime) -> str:
+        def scan(runtime: ToolRuntime[Any]) -> str:
             """Scan the disks."""
+            self.seen = runtime.config["configurable"].get("thread_id"), runtime.context
             for report in REPORTS:
                 runtime.stream_writer(report)
             return scripted_model("PRIVATE RESULT").invoke("Summarise the scan.").text
@@ -156,6 +160,16 @@ def prints_every_call_and_returns_the_replies(answer: Answer) -> None:
     expect(whole, wanted, brief(screen.returned), note)
 
 
+def works_with_a_thread_and_a_context(answer: Answer) -> None:
+    given = {"thread": {"configurable": {"thread_id": "7"}}, "context": {"staff": "ops"}}
+    note = "Keep the starter's `thread` and `context`, and pass both to `agent.stream`."
+    names = list(inspect.signature(answer).parameters)
+    expect(set(given) <= set(names), "the arguments thread and context", brief(names), note)
+    seen = Screen(partial(answer, **given), SCAN, "Done.").seen
+    wanted = ("7", given["context"])
+    expect(seen == wanted, "a tool that gets this thread and this context", brief(seen), note)
+
+
 live_view = Exercise(
     "live_view",
     cases=[
@@ -165,6 +179,7 @@ live_view = Exercise(
             "prints every call of a reply, and returns the finished replies",
             prints_every_call_and_returns_the_replies,
         ),
+        Case("passes on a thread and a context", works_with_a_thread_and_a_context),
     ],
 )
 

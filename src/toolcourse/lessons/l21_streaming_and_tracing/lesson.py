@@ -205,19 +205,21 @@ for mode, data in agent.stream({"messages": [QUESTION]}, stream_mode=["messages"
 
 
 # %% tags=["starter"]
-def live_view(agent, question):
+def live_view(agent, question, thread=None, context=None):
     replies = []
     modes = ["updates", "custom", "messages"]
-    for mode, data in agent.stream({"messages": [question]}, stream_mode=modes):
+    events = agent.stream({"messages": [question]}, thread, context=context, stream_mode=modes)
+    for mode, data in events:
         ...  # your code here
     return replies
 
 
 # %% tags=["solution"]
-def live_view(agent, question):
+def live_view(agent, question, thread=None, context=None):
     replies = []
     modes = ["updates", "custom", "messages"]
-    for mode, data in agent.stream({"messages": [question]}, stream_mode=modes):
+    events = agent.stream({"messages": [question]}, thread, context=context, stream_mode=modes)
+    for mode, data in events:
         if mode == "custom":
             print(data)
         elif mode == "messages":
@@ -237,7 +239,11 @@ def live_view(agent, question):
 # %% [markdown] tags=["explanation"]
 # Text comes from chunks, because half a sentence does no harm. Calls come from updates, where their
 # pieces are already joined. Tool results stay off the screen, because they can hold other people's
-# data. If your agent can pause for approval, add a branch for an update with the key `"__interrupt__"`.
+# data.
+#
+# `stream` takes a thread and a context, just as `invoke` does, so the view also works for an agent with
+# a checkpointer. If your agent can pause for approval, add a branch for an update with the key
+# `"__interrupt__"`. Then send no new question until someone has approved or rejected the waiting call.
 
 # %% tags=["try"]
 if solved("live_view"):

@@ -114,6 +114,14 @@ def test_an_error_in_a_helper_shows_the_line_that_called_it():
     assert details["from"].startswith("line 4, in f")
 
 
+@pytest.mark.parametrize(
+    ("answer", "note"), [(lambda: [][0], "Mind the gap."), (lambda: {}.name, "Use brackets")]
+)
+def test_a_case_explains_an_exception_that_has_no_general_note(answer, note):
+    exercise = Exercise("f", [Case("runs", lambda f: f(), if_raised="Mind the gap.")])
+    assert note in judge(exercise, {"f": answer}).details["note"]
+
+
 def test_a_blocked_answer_is_given_up_on():
     def answer():
         time.sleep(600)

@@ -9,7 +9,7 @@ import pytest
 from langchain_core.tools import ToolException
 
 from toolcourse.practice import fail_next, fresh_world, service_url, world
-from toolcourse.practice.refunds import left_to_refund, refund_exists
+from toolcourse.practice.refunds import cents_refunded, left_to_refund
 from toolcourse.practice.services import json_body
 
 PAID = 8280  # for order 1001
@@ -77,14 +77,14 @@ def test_a_refund_is_found_by_its_reference_after_its_key_has_expired(post):
     post("payments/refunds", REFUND)
     post("payments/refunds", REFUND | {"reference": "a&b"}, "k")
     world().idempotency_keys.clear()
-    assert [refund_exists(each) for each in ("a&b", "a", "")] == [True, False, False]
+    assert [cents_refunded(each) for each in ("a&b", "a", "")] == [500, 0, 0]
     assert left_to_refund(1001) == PAID - 1000
 
 
 def test_a_failed_look_up_is_never_taken_for_an_answer():
     fail_next("payments", 500)
     with pytest.raises(ToolException, match="Try again later"):
-        refund_exists("a")
+        cents_refunded("a")
     with pytest.raises(ToolException, match="no such order"):
         left_to_refund(7)
 

@@ -11,6 +11,7 @@ Test = Callable[[Any], Any]  # takes the learner's object; may be async
 class Case:
     claim: str  # a plain sentence that is true of a right answer
     test: Test
+    if_raised: str = ""  # the note for an exception that has no note of its own
 
 
 @dataclass(frozen=True)

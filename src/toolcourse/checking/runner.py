@@ -116,5 +116,6 @@ class _Trial(threading.Thread):
             self.details = {"raised": type(error).__name__}
             with suppress(Exception):  # the error's own str() can fail
                 self.details = explain(error, self.namespace)
+            self.details["note"] = self.details.get("note") or self.case.if_raised
         finally:
             self.finished.set()

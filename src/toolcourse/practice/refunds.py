@@ -8,9 +8,9 @@ from langchain_core.tools import ToolException
 from toolcourse.practice.client import request
 
 
-def refund_exists(reference: str) -> bool:
-    """Whether the service has paid a refund that was sent with this reference."""
-    return bool(_look_up("refunds", reference=reference)["refunds"])
+def cents_refunded(reference: str) -> int:
+    """What the service has paid for refunds that were sent with this reference, or 0."""
+    return sum(each["amount_cents"] for each in _look_up("refunds", reference=reference)["refunds"])
 
 
 def left_to_refund(order_id: int) -> int:

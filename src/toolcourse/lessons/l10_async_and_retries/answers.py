@@ -135,7 +135,9 @@ ANSWERS = {
             constant=True,
         ),
         Wrong(
-            {"(1, 1 / per_second)": "(per_second, 1)"}, fails="starts requests", says="must be 1"
+            {"(1, 1 / per_second)": "(per_second, 1)"},
+            fails="starts requests",
+            says="AsyncLimiter(1, ",
         ),
         Wrong({"Semaphore(at_once)": "Semaphore(1)"}, fails="has up to", says="slower than"),
         Wrong({"1 / per_second": "per_second"}, fails="has up to", says="second number"),

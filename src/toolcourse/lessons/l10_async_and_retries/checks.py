@@ -238,7 +238,11 @@ answer_together = Exercise(
             "a slow call is cancelled at the deadline, with an unknown outcome",
             slow_call_cancelled_at_deadline,
         ),
-        Case("an exception goes to the log, and the other calls finish", exception_goes_to_log),
+        Case(
+            "an exception goes to the log, and the other calls finish",
+            exception_goes_to_log,
+            if_raised="A tool can raise anything. Catch `Exception` around each call.",
+        ),
     ],
 )
 

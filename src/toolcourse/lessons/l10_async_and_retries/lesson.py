@@ -166,7 +166,7 @@ if solved("make_status_tool"):
 
 # %% [markdown]
 # In a `BaseTool` class, the async code goes in a method called `_arun`. `invoke` calls `_run`, and
-# `ainvoke` calls `_arun`. Only `_arun` can send requests through the async client.
+# `ainvoke` calls `_arun`. `_run` cannot await, so it only copies the client's settings.
 
 
 # %%
@@ -340,7 +340,7 @@ class StaffAlertTool(BaseTool):
 
 
 # %% [markdown] tags=["explanation"]
-# Testing the count and adding to it are now one step, so no other thread can come between them. Keep the
+# Test the count and add to it inside one `with` block, so no other thread can come between them. Keep the
 # slow request outside the lock, so allowed alerts do not wait for each other. The count belongs to
 # the instance: make a new instance for each conversation, or all your customers will share one limit.
 # Lesson 19 shows how to keep such data with the conversation itself.
@@ -634,8 +634,8 @@ print(describe(await get_parcel(3883)))
 print("Attempts:", get_parcel.statistics["attempt_number"])
 
 # %% [markdown]
-# `raise_for_status` raises an `HTTPStatusError` for a failed status. (No reply at all is a
-# `RequestError`, and `HTTPError` covers both.) Tenacity then follows our rules:
+# `raise_for_status` raises an `HTTPStatusError` for a failed status. (No reply raises
+# `RequestError`. Both are kinds of `HTTPError`.) Tenacity then follows our rules:
 #
 # - `retry` says which errors are worth another attempt. A 404 (not found) would only fail again.
 # - `stop` limits the number of attempts. Without it, tenacity tries for ever.

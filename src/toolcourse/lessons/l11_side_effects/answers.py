@@ -33,13 +33,20 @@ cancel_my_order.handle_tool_error = True
 
 # Keeps no row, and asks the service each time.
 OWN_REQUEST = f"""key = {LINE_KEY}
-    if refund_exists(key):
+    if cents_refunded(key):
         return "Paid earlier."
     body = {{"order_id": order_id, "amount_cents": cents, "reference": key}}
     response = client.post(REFUNDS, json=body, headers={{"Idempotency-Key": key}})
     if not response.is_success:
         raise ToolException("Error: the outcome is unknown.")
     return 'Refunded.'"""
+# Reads the row before it pays, so two calls at the same moment both find it new.
+UNMARKED = f"""key = {LINE_KEY}
+    execute("CREATE TABLE IF NOT EXISTS refunds (key TEXT PRIMARY KEY, state TEXT)")
+    done = execute("SELECT 1 FROM refunds WHERE key = ? AND state = 'paid'", [key])
+    refund_once(order_id, cents, key)
+    return "Paid earlier." if done else f"Refunded {{cents / 100:.2f}} euros."
+"""
 UNCONFIRMED = f"""try:
         {PAY}
     except ToolException as error:
@@ -232,9 +239,22 @@ def with_trusted(call, a_tool, trusted):
         Wrong({PAY: OWN_REQUEST}, fails="sends no payment", says="0 cents"),
         Wrong(
             {PAY: f'if not cents:\n        raise ToolException("Error: none.")\n    {OWN_REQUEST}'},
+            fails="reports the payment once",
+        ),
+        Wrong(
+            {PAY: f'if not cents:\n        raise ToolException("Error: none.")\n    {UNMARKED}'},
             fails="two calls at the same moment",
             says="two refunds",
         ),
+        Wrong(
+            {
+                PAY: PAY.removeprefix("return ")
+                + '\n    return f"Refunded {cents / 100:.2f} euros."'
+            },
+            fails="reports the payment once",
+            says="not your own text",
+        ),
+        Wrong({"if not rows:": "if False:"}, fails="a product from a", says="the list is empty"),
         Wrong({"quantity * unit_cents": "2760"}, fails="refunds what was paid", constant=True),
         Wrong({LINE_KEY: "str(uuid4())"}, fails="a repeat pays nothing more", says="same key"),
         Wrong({"{product_id}": "{product}"}, fails="a repeat pays nothing more", says="spelling"),
@@ -272,7 +292,7 @@ def with_trusted(call, a_tool, trusted):
             {"* unit_cents": "* unit_cents / 100"}, fails="refunds what was", says="Do not divide"
         ),
         Wrong(
-            {"min(quantity * ": "quantity * min("}, fails="pays only what", says="Multiply first"
+            {"min(quantity * ": "quantity * min("}, fails="pays only what", says="the towels' total"
         ),
         Wrong({"customer_id = ?": "? IS NOT NULL"}, fails="someone else's order"),
         Wrong({" AND status = 'delivered'": ""}, fails="an undelivered order"),

@@ -450,7 +450,11 @@ email_me = Exercise(
 
 
 TOWELS = {"order_id": 2125, "product": "Blue Tea Towel", "customer_id": ADA}
-AMOUNT = "Pay `quantity * unit_price_cents` of this product, in this order, with `refund_once`."
+AMOUNT = (
+    "Pay `quantity * unit_price_cents` with `refund_once`. A row of `ORDER_LINES` holds the "
+    "`product_id`, the quantity and the price, in that order."
+)
+NO_ROW = "If no row matches, the list is empty. Test for that, and raise a `ToolException`."
 OTHER_PRODUCT = "That is another product's price. Join all four conditions with `AND`."
 WHOLE_ORDER = "That is the price of the whole order. Pay the smaller of the two amounts."
 SHARED_KEY = (
@@ -510,11 +514,12 @@ def forgotten_keys_pay_nothing_more(answer: BaseTool) -> None:
 def pays_only_what_is_left(answer: BaseTool) -> None:
     world().ledger.append({"id": "refund_1", "order_id": 2125, "amount_cents": 10_000})
     ask(answer, TOWELS)
+    paid = sum(row["amount_cents"] for row in world().ledger[1:])
     note = (
-        "The four towels cost 2760 cents, but only 1480 are left to refund on this order. "
-        "Multiply first, and then compare with `left_to_refund(order_id)`."
+        "The four towels cost 2760 cents, but earlier refunds have left only 1480 on this order. "
+        "Pay the smaller of the towels' total and `left_to_refund(order_id)`."
     )
-    expect_refunds((2125, 10_000), (2125, 1480), note=note)
+    expect(paid == 1480, "a refund of 1480 cents", f"{paid} cents" if paid else "no refund", note)
 
 
 def repeat_for_most_of_an_order_pays_nothing_more(answer: BaseTool) -> None:
@@ -531,6 +536,16 @@ def nothing_left_sends_no_payment(answer: BaseTool) -> None:
     note = "The whole order was refunded earlier. `refund_once` does not send a refund of 0 cents."
     expect(not sent, "no request to pay", brief(sent), note)
     expect_error(result, note=note)
+
+
+def reports_the_payment_once(answer: BaseTool) -> None:
+    fail_next_refunds("lost reply")
+    results = [ask(answer, TOWELS) for _ in range(3)]
+    texts = [result.text for result in results if result.status == "success"]
+    calling("refund_item, three times, with the first reply lost")
+    note = "Return the result of `refund_once`, not your own text. It knows when a refund is new."
+    once = sum("27.60" in text for text in texts) == 1
+    expect(once, "one result that reports 27.60 euros", brief(texts), note)
 
 
 def overlapping_calls_report_one_payment(answer: BaseTool) -> None:
@@ -550,7 +565,7 @@ def overlapping_calls_report_one_payment(answer: BaseTool) -> None:
     with ThreadPoolExecutor(1) as pool:
         texts = [ask(answer, TOWELS).text, *(call.result().text for call in second)]
     calling("refund_item, twice at the same moment")
-    note = "A model that reads this may tell the customer about two refunds. Use `refund_once`."
+    note = "A model that reads this may report two refunds. Return the result of `refund_once`."
     expect(second, "a payment with an idempotency key", "no key", "Use `refund_once`.")
     expect_refunds((2125, 2760), note="Both calls need the same key.")
     expect(texts[0] != texts[1], "one result that reports a new payment", brief(texts), note)
@@ -643,7 +658,11 @@ refund_item = Exercise(
             "a repeat pays nothing more, after a lost reply or in capitals",
             repeat_pays_nothing_more,
         ),
-        Case("a product from a different order pays nothing", product_must_be_in_that_order),
+        Case(
+            "a product from a different order pays nothing",
+            product_must_be_in_that_order,
+            if_raised=NO_ROW,
+        ),
         Case("each product in each order gets its own refund", each_product_gets_its_refund),
         key_never_changes(TOWELS),
         Case(
@@ -658,6 +677,7 @@ refund_item = Exercise(
         Case("after a 409 or a 503, the refund can be tried again", unknown_outcome_can_be_retried),
         Case("an empty reply with status 204 is a success", empty_reply_is_a_success),
         Case("sends no payment when nothing is left", nothing_left_sends_no_payment),
+        Case("reports the payment once, and not for each repeat", reports_the_payment_once),
         Case(
             "two calls at the same moment report one payment", overlapping_calls_report_one_payment
         ),

@@ -26,7 +26,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from toolcourse import chat_model, check, hint, show, solved, try_it
 from toolcourse.kit import run_tools
 from toolcourse.practice import fail_next, fresh_world, service_url, shop_db, world
-from toolcourse.practice.refunds import left_to_refund, refund_exists
+from toolcourse.practice.refunds import cents_refunded, left_to_refund
 
 REFUNDS, MAIL = service_url("payments") + "/refunds", service_url("mail") + "/send"
 client = httpx.Client(timeout=5)
@@ -215,19 +215,18 @@ def execute(sql, values=()):
 def refund_once(order_id, cents, key):
     execute("CREATE TABLE IF NOT EXISTS refunds (key TEXT PRIMARY KEY, state TEXT)")
     execute("INSERT OR IGNORE INTO refunds VALUES (?, 'pending')", [key])
-    state = execute("SELECT state FROM refunds WHERE key = ?", [key])[0][0]
-    must_pay = state == "pending" and not refund_exists(key)
-    if must_pay and cents < 1:
-        raise ToolException("Error: there is nothing to refund. Tell the user.")
-    if must_pay:
+    earlier = "This refund was paid earlier. Nothing more was paid."
+    if execute("SELECT key FROM refunds WHERE key = ? AND state = 'paid'", [key]):
+        return earlier
+    if not cents_refunded(key):
+        if cents < 1:
+            raise ToolException("Error: there is nothing to refund. Tell the user.")
         post_once(REFUNDS, {"order_id": order_id, "amount_cents": cents, "reference": key}, key)
-        if not refund_exists(key):
-            raise ToolException("Error: the refund is not confirmed yet. Ask again later.")
+    paid = cents_refunded(key)
+    if not paid:
+        raise ToolException("Error: the refund is not confirmed yet. Ask again later.")
     mark = "UPDATE refunds SET state = 'paid' WHERE key = ? AND state = 'pending' RETURNING key"
-    changed = execute(mark, [key])
-    if must_pay and changed:
-        return f"Refunded {cents / 100:.2f} euros."
-    return "This refund was paid earlier. Nothing more was paid."
+    return f"Refunded {paid / 100:.2f} euros." if execute(mark, [key]) else earlier
 
 
 @tool
@@ -246,17 +245,17 @@ with fresh_world():
 # Follow one refund through `refund_once`:
 #
 # 1. We save its row as `pending` **before** any money moves. If the program crashes, the row shows
-#    that a payment may have started.
+#    that a payment may have started. If the row is already `paid`, we stop here.
 # 2. A `pending` refund may have been paid by an attempt whose reply was lost. So the ready-made
-#    `refund_exists` searches the service for our `reference`, a label that stays on the payment. If
-#    your service has no such search, a person must check an old `pending` row.
+#    `cents_refunded` searches the service for our `reference`, a label that stays on the payment, and
+#    gives 0 if it finds nothing. If your service has no such search, a person must check an old
+#    `pending` row.
 # 3. We pay, still with the key, which protects us if two calls arrive at the same moment. If `cents`
 #    is less than 1, there is nothing to pay, so we give an error and send no request.
 # 4. We search again. Some services accept a request and pay later, or fail to pay. Until we find the
 #    payment, the row stays `pending`.
-# 5. We mark the row as `paid`. From now on, a repeat does not reach the service at all. `RETURNING`
-#    gives back the rows that were changed. If two calls arrive together, only the first finds the row still
-#    `pending`. So only that call can say "Refunded".
+# 5. We mark the row as `paid`. `RETURNING` gives back the rows that were changed. If two calls arrive
+#    together, only one finds the row still `pending`. So exactly one call says "Refunded".
 #
 # ## Calls with side effects must run in order
 #
@@ -336,8 +335,8 @@ show(my_orders.invoke(forged))
 # Write that check. `trusted` is a dict of values from your own code, such as `{"customer_id": "C-17"}`.
 #
 # 1. If `call["args"]` has a name that the model is not shown (one that is not in `a_tool.args`), raise a `ToolException`.
-# 2. Otherwise, return the whole call with trusted values added to its `"args"`. Add only those whose
-#    name is in `a_tool.args` or in `a_tool.get_input_schema().model_fields`.
+# 2. Otherwise, return the whole call with trusted values added to its `"args"`. Add only those that
+#    the tool takes. Their names are in `a_tool.args` or in `a_tool.get_input_schema().model_fields`.
 # 3. A tool's author may forget to hide an argument. So if a name is both shown to the model and in
 #    `trusted`, always use the trusted value, whether or not the model sent one.
 # 4. Return a copy, and do not change `call`. It is part of the history, which the model reads.

@@ -288,7 +288,7 @@ with fresh_world():
 # `handle_tool_error = True`, as in lesson 05, turns its own `ToolException` into a result, so it is
 # **never retried** for that error. Retry inside such a tool, as you did in lesson 10.
 #
-# One failure never reaches this middleware. If the model's only call is broken JSON, the agent stops
+# Broken JSON never reaches this middleware. If the model's only call is broken JSON, the agent stops
 # without an answer. To notice that, test the run's last message with
 # `last.type == "ai" and last.invalid_tool_calls`, and then ask the user to try again. We test the `type`
 # first, because a `return_direct` tool ends a run with its own result, whose type is `"tool"`.
@@ -401,7 +401,8 @@ for pause in careful.get_state(ticket).interrupts:
 show(careful, ticket)
 
 # %% [markdown]
-# The call ran, and the model could continue. In a real application:
+# The call ran, and the model could continue. Each decision starts a new run, so `run_limit` counts
+# from 0 again. In a real application:
 #
 # - Pass the `pause` that you showed to the person. Do not look it up again after they answer, because
 #   a different call may be waiting by then.
@@ -516,9 +517,9 @@ for in_order in [False, True]:
 #
 # There is one exception: a call that waits for approval does not hold back the calls after it.
 # Suppose that one reply calls `set_flag` and then `server_health`. The health check runs while
-# `set_flag` waits, so it reports on the server before the change. If a call depends on an earlier
-# one that waits, make it wait for approval too. In the next cell, the health check reaches its
-# service, but `set_flag` sends nothing.
+# `set_flag` waits, so it reports on the server before the change. In the next cell, the health check
+# reaches its service, but `set_flag` sends nothing. To prevent this, make the later call wait for
+# approval too.
 
 # %%
 health = {"name": "server_health", "args": {"server": "web-2"}}

@@ -222,8 +222,8 @@ class Guarded:
             )
 
 
-def guards(claim: str, staff: Staff, *names: str) -> Case:
-    return Case(claim, lambda answer: Guarded(answer).step(staff, *names))
+def guards(claim: str, staff: Staff, *names: str, if_raised: str = "") -> Case:
+    return Case(claim, lambda answer: Guarded(answer).step(staff, *names), if_raised)
 
 
 async def follows_changed_permissions(answer: Answer) -> None:
@@ -239,7 +239,12 @@ make_guard = Exercise(
         guards("a forbidden call is refused, and changes nothing", TRAINEE, "gift_wrap"),
         guards("each call in a reply is checked separately", TRAINEE, "gift_wrap", "dark_mode"),
         guards("someone with no tools can run none", Staff("ops", "visitor"), "dark_mode"),
-        guards("an invented name is refused, and no other tool is named", TRAINEE, "admin"),
+        guards(
+            "an invented name is refused, and no other tool is named",
+            TRAINEE,
+            "admin",
+            if_raised='`request.tool` is `None` here. Use `request.tool_call["name"]`.',
+        ),
         guards("part of a permitted name is refused", TRAINEE, "dark"),
         Case(
             "asks `permitted` again on every call",

@@ -190,7 +190,7 @@ hide_tools = offer_only(tools_for)
 # a prompt injection (the subject of lesson 22).
 #
 # Below, `ask` builds an agent with all three tools, and runs it for one person. `try_gift_wrap` gives
-# it a scripted model that calls `set_flag` anyway, and prints message 2, which is the call's result.
+# it a scripted model that calls `set_flag` anyway, and prints the call's result.
 # Will the tool run? Decide, and then run the cell.
 
 
@@ -450,7 +450,7 @@ with serving(account_server) as address:
 #
 # `StaticTokenVerifier` is only for practice. A real server uses HTTPS, and checks tokens from your
 # sign-in service, for example with FastMCP's `JWTVerifier`. Set `issuer` (who makes the tokens) and
-# `audience` (your server), to refuse other programs' tokens.
+# `audience` (your server), to refuse tokens made for other servers.
 
 # %% [markdown] exercise="orders_server" level="core" minutes=10
 # This server lets anyone read any customer's order. Fix it, and keep its messages as they are.
@@ -520,7 +520,7 @@ def order_status(
 
 # %% [markdown]
 # Now a model uses your server, for customer C-17. The token never appears in the conversation. The
-# loaded tools keep it and ignore an agent's `context`, so **load them separately for each customer**.
+# loaded tools keep the token and ignore an agent's `context`, so **load them separately for each customer**.
 
 # %% tags=["try"]
 if solved("orders_server"):

@@ -42,13 +42,13 @@ class Items(BaseModel):
 TURN_BY_TURN = """
 def recent_history(messages, limit):
     kept, pending = [], []
-    for message in reversed(messages[1:]):
+    for message in reversed(messages):
         pending.insert(0, message)
         if message.type == "human":
             if kept and len(pending + kept) > limit:
                 break
             kept, pending = pending + kept, []
-    return [messages[0], *kept]
+    return [each for each in messages if each.type == "system"] + kept
 """
 
 TRIM_MESSAGES = """
@@ -244,6 +244,7 @@ ANSWERS = {
         Right(TURN_BY_TURN),
         Wrong({START: "len(rest) - 3"}, fails="the provider accepts", constant=True),
         Wrong(TRIM_MESSAGES, fails="keeps the whole of the last turn", says="question"),
+        Wrong({' if message.type == "system"': ""}, fails="works with no system", says="Keep"),
         Wrong({START: "0"}, fails="keeps to the limit"),
         Wrong({START: "starts[-1]"}, fails="drops no turn"),
         Wrong({"<= limit": "< limit"}, fails="drops no turn"),

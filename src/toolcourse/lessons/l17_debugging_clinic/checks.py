@@ -466,6 +466,14 @@ def keeps_turns_that_fit(answer: Answer) -> None:
         expect(len(kept) - 1 >= least, f"at least {least} after the system message", speakers(kept))
 
 
+def works_with_no_system_message(answer: Answer) -> None:
+    messages = chat(0, 0)[1:]
+    calling(f"recent_history([{speakers(messages)}], 1)")
+    kept = answer(list(messages), 1)
+    note = "An agent's saved messages start with the customer. Keep the starter's first two lines."
+    expect(kept == messages[-1:], "only the last message", speakers(kept), note)
+
+
 recent_history = Exercise(
     "recent_history",
     cases=[
@@ -473,6 +481,7 @@ recent_history = Exercise(
         Case("keeps the whole of the last turn", keeps_whole_last_turn),
         Case("keeps to the limit otherwise", keeps_to_limit_otherwise),
         Case("drops no turn that would fit", keeps_turns_that_fit),
+        Case("works with no system message", works_with_no_system_message),
     ],
 )
 

@@ -781,8 +781,8 @@ outline(impatient)
 # %% [markdown] exercise="recent_history" level="stretch" minutes=15
 # > Short chats are fine. Long ones sometimes end with "Something went wrong".
 #
-# `recent_history` shortens a conversation before each request. It returns a new list: the system message, and then
-# the latest messages, with none missing between them. A **turn** is one customer message and everything after it,
+# `recent_history` shortens a conversation before each request. It returns a new list: the system message, if there
+# is one, and then the latest messages, with none missing between them. A **turn** is one customer message and everything after it,
 # up to the next customer message. Fix the function, so that:
 #
 # - the provider accepts the result;
@@ -806,14 +806,15 @@ outline(impatient)
 # starts = [n for n, message in enumerate(rest) if isinstance(message, HumanMessage)]
 # fitting = [n for n in starts if ____ <= limit]
 # start = fitting[0] if fitting else ____
-# return [system, *rest[start:]]
+# return [*system, *rest[start:]]
 # ```
 
 
 # %% tags=["starter"]
 def recent_history(messages, limit):
-    system, *rest = messages
-    return [system, *rest[-limit:]]
+    system = [message for message in messages[:1] if message.type == "system"]
+    rest = messages[len(system) :]
+    return [*system, *rest[-limit:]]
 
 
 long_chat = [SystemMessage("Be brief."), *turn("call_1"), *turn("call_2")[:3]]
@@ -822,11 +823,12 @@ outline(recent_history(long_chat, 5))
 
 # %% tags=["solution"]
 def recent_history(messages, limit):
-    system, *rest = messages
+    system = [message for message in messages[:1] if message.type == "system"]
+    rest = messages[len(system) :]
     starts = [n for n, message in enumerate(rest) if isinstance(message, HumanMessage)]
     fitting = [n for n in starts if len(rest) - n <= limit]
     start = fitting[0] if fitting else max(starts, default=0)
-    return [system, *rest[start:]]
+    return [*system, *rest[start:]]
 
 
 long_chat = [SystemMessage("Be brief."), *turn("call_1"), *turn("call_2")[:3]]
@@ -909,6 +911,8 @@ show(finish_step(logged_reply, fixed.invoke))
 #
 # Use this repair only with a server that imitates OpenAI's Chat Completions API. Anthropic's API and OpenAI's Responses
 # API already give unique ids. They also keep each id in the reply's `content`, so a new id would no longer match.
+# If you joined the reply from streamed pieces (lesson 21), first pass it to LangChain's `message_chunk_to_message`.
+# Otherwise, the old ids come back when the reply is saved and loaded.
 
 # %% [markdown]
 # ## Let the linter look first

@@ -171,7 +171,7 @@ with fresh_world():  # undoes our changes to the practice shop afterwards
 print(after - before, "units went back into stock.")
 
 # %% [markdown]
-# Both results are true, and the customer would be happy. But the shop will now sell 3 units that it
+# Both messages are true, and the customer would be happy. But the shop will now sell 3 units that it
 # does not have. So the checks in this lesson read your results, and they also look at the database,
 # the refunds and the emails that your code leaves behind.
 #
@@ -416,7 +416,7 @@ def ask_as(customer_id, tools, question):
 # 1. Find the orders of the signed-in customer. If `status` is given, keep only orders with that
 #    status.
 # 2. Give the number of matches, and the five orders with the highest numbers, highest first.
-# 3. For each order, give the facts in this example. Take the products and the prices from
+# 3. Give each order the keys in this example, in the same sequence. Take the products and the prices from
 #    `order_lines`. For the total, add up the cents first, and divide by 100 at the end.
 #
 # ```python
@@ -531,8 +531,8 @@ get_json(service_url("payments") + "/orders/1001")
 
 # %% [markdown]
 # We refund `paid_cents` minus `refunded_cents`. After a successful refund that is 0, so a later call
-# has nothing to pay, even when the service has forgotten our idempotency key. The key protects the
-# short time in which a refund is still on its way.
+# has nothing to pay, even when the service has forgotten our idempotency key. The key stops a second
+# refund while the first is still on its way.
 #
 # Staff can refund money too. Suppose we read that 2140 cents are owed, and just then someone refunds
 # 500. The service refuses our request, because only 1640 are left. So after a refusal, read the
@@ -614,7 +614,7 @@ def cancel_purchase(order_id: OrderId, runtime: ToolRuntime[Customer]) -> str:
     customer_id = runtime.context.customer_id
     ...  # steps 1 and 4: cancel the order, or refuse
     try:
-        paid_cents = ...  # step 3: put refund_the_rest in a second try, and catch Refused
+        paid_cents = ...  # step 3: call refund_the_rest in an inner try/except Refused
     except ToolException as error:
         problem = f"{error} The order is cancelled, but no refund is confirmed."
         raise ToolException(problem) from error
@@ -787,7 +787,7 @@ mail_receipt.handle_tool_error = True
 # setting `max_concurrency=1` makes the agent run one call at a time, in the order that the model
 # wrote them. `agent.with_config(max_concurrency=1)` returns an agent that always has this setting.
 #
-# There is one exception to that order. While a call waits for approval, a later call that needs no
+# Approval can change that sequence. While a call waits for approval, a later call that needs no
 # approval still runs. That does no damage here, because the only tools without approval are those that
 # read. But such a tool reports the shop as it was before the waiting call.
 

@@ -38,7 +38,7 @@ ANSWERS = {
         ),
         Wrong({"[result]": "result"}, fails="removes the product", says="must be a list"),
         Wrong({CHANGE: '{"Blue Mug": -2}'}, fails="removes all of it", constant=True),
-        Wrong({CHANGE: "{product: 0}"}, fails="removes the product", says="must be negative"),
+        Wrong({CHANGE: "{product: 0}"}, fails="removes the product", says="minus the product"),
         Wrong({CHANGE: "{product: -2}"}, fails="removes all of it"),
         Wrong(
             {CHANGE: '{p: n for p, n in runtime.state["basket"].items() if p != product}'},
@@ -89,6 +89,11 @@ ANSWERS = {
             says='only key is `"preferences"`',
         ),
         Wrong({"runtime.context": 'Customer("C-41")'}, fails="another customer"),
+        Wrong(
+            {"(runtime.context)": "(runtime.context.customer_id)"},
+            fails="gives the signed-in",
+            says="`preferences_of(runtime.context)`",
+        ),
         Wrong({"runtime.store": "store"}, fails="gives the signed-in", says="`runtime.store`"),
         Wrong({'item.value["choice"]': "item.value"}, fails="gives the signed-in"),
         Wrong(
@@ -153,6 +158,8 @@ ANSWERS = {
         Wrong({"system_prompt=DELIVERY,": ""}, fails="makes the label", says="system prompt"),
         Wrong({NO_OBJECT: "answer.days is None"}, fails="an answer in words"),
         Wrong({NO_OBJECT: "answer is None"}, fails="an answer with no days"),
+        Wrong({"answer.days != DAYS_TO.get(answer.country)": "False"}, fails="a guess made"),
+        Wrong({".get(answer.country)": "[answer.country]"}, fails="a country that", says=".get"),
         Wrong({"middleware=[limit],": ""}, fails="a model that never", says="limit"),
     ],
 }

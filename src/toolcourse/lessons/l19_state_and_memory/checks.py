@@ -120,7 +120,7 @@ def removes(claim: str, before: Basket, *products: str) -> Case:
         left = {name: count for name, count in before.items() if name not in products}
         note = (
             'Return a `Command` whose `"basket"` holds only the change. The reducer adds it to the '
-            "old basket, so the quantity must be negative."
+            "old basket, so send minus the product's whole quantity."
         )
         expect(after == left, f"the basket {brief(left)}", brief(after), note)
         for product, result in zip(products, results, strict=True):
@@ -188,6 +188,11 @@ SAVED = {"C-41": {"tea": "Earl Grey"}, "C-410": {"tea": "Sencha", "colour": "red
 
 
 def recalls(claim: str, customer: str, **sent: str) -> Case:
+    note = (
+        "Search `runtime.store`, in the namespace `preferences_of(runtime.context)`. "
+        'Each topic is an `item.key`, and its choice is `item.value["choice"]`.'
+    )
+
     def test(answer: BaseTool) -> None:
         store = InMemoryStore()
         for owner, choices in SAVED.items():
@@ -197,13 +202,9 @@ def recalls(claim: str, customer: str, **sent: str) -> Case:
         held = f"each customer's address, and the preferences {brief(SAVED)}"
         calling(f"a run for Customer({brief(customer)}), with a store that holds {held}")
         results, _ = run_reply(answer, [{"args": sent}], {}, customer, store)
-        note = (
-            "Search `runtime.store`, in the namespace `preferences_of(runtime.context)`. "
-            'Each topic is an `item.key`, and its choice is `item.value["choice"]`.'
-        )
         expect_dict(results[0], {"preferences": SAVED.get(customer, {})}, note)
 
-    return Case(claim, test)
+    return Case(claim, test, if_raised=note)
 
 
 my_preferences = Exercise(
@@ -337,7 +338,7 @@ def labels(claim: str, *replies: Any, wanted: str, note: str) -> Case:
         is_whole = len(sent) == 2 and "call DeliveryAnswer" in sent[0] and sent[1] == question
         expect(is_whole, "the system prompt DELIVERY, then the question", brief(sent))
 
-    return Case(claim, test)
+    return Case(claim, test, if_raised=note)
 
 
 LOOK_UP = {"name": "delivery_days", "args": {"country": "FR"}}
@@ -346,6 +347,7 @@ FIELDS = (
     '`"structured_response"`.'
 )
 NO_OBJECT = 'Read `"structured_response"` with `.get`, and test for `None`.'
+GUESS = "Compare `answer.days` with `DAYS_TO.get(answer.country)`."
 
 delivery_label = Exercise(
     "delivery_label",
@@ -357,7 +359,19 @@ delivery_label = Exercise(
             "an answer with no days is Unknown",
             final("US", None),
             wanted="Unknown",
-            note="Test whether `answer.days` is `None` too.",
+            note="Test whether `answer.days` is `None` before you look in `DAYS_TO`.",
+        ),
+        labels(
+            "a guess made before the result is Unknown",
+            [LOOK_UP, final("FR", 7)],
+            wanted="Unknown",
+            note=GUESS,
+        ),
+        labels(
+            "a country that we do not serve is Unknown",
+            final("US", 7),
+            wanted="Unknown",
+            note=GUESS,
         ),
         labels(
             "a model that never gives a valid answer is stopped",

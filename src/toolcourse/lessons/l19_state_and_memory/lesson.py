@@ -32,7 +32,7 @@ from langgraph.types import Command
 from pydantic import BaseModel, Field
 
 from toolcourse import chat_model, check, hint, show, solved
-from toolcourse.practice.assistant import delivery_days, stock_level
+from toolcourse.practice.assistant import DAYS_TO, delivery_days, stock_level
 
 # %% [markdown]
 # The next cell holds what we need from lesson 12. A **thread** is one conversation, saved by the
@@ -236,8 +236,8 @@ except InvalidUpdateError as error:
 # and the agent refuses to choose between two replacements. So give a reducer to every key that a
 # tool can change.
 #
-# The error speaks of a **step**. LangGraph, the library that runs the agent, counts steps
-# differently from lesson 08. Asking the model is one step. Running all the calls in its reply is the
+# The error speaks of a **step**. LangGraph, the library that runs the agent, divides a run
+# into steps. Asking the model is one step. Running all the calls in its reply is the
 # next step.
 #
 # The agent applies the calls' updates only when their step is over. So **every call in a reply sees
@@ -248,8 +248,8 @@ except InvalidUpdateError as error:
 # that the total is 0.
 #
 # A tool that reports on the state must therefore be called alone. The messages are in the state
-# too, so a tool can find the model's latest reply and count its calls. A reply from the model has
-# the type `"ai"`.
+# too, so a tool can find the model's latest reply and count its calls, even broken ones. A reply
+# has the type `"ai"`.
 
 
 # %%
@@ -329,7 +329,7 @@ basket_cost.handle_tool_error = True
 # change.
 #
 # `remove_from_basket` also sees the old basket, so it misses a mug that is added in the same reply.
-# Its result gives the number that it removed, so the model can notice this.
+# In a real shop, give it the same `is_only_call` guard.
 
 # %% [markdown]
 # This question asks for a change and a total together. In the recording, the model makes both calls
@@ -614,7 +614,7 @@ show(shop_agent([ask_warehouse]).invoke(in_stock, new_thread()))
 # %% [markdown] exercise="warehouse_tool" level="stretch" minutes=8
 # `ask_warehouse` has a weakness. If the sub-agent reaches its limit, the limit's notice comes back
 # as if it were an answer. `warehouse_tool` builds a better version for the model that it is given.
-# Its limit has `exit_behavior="error"`, and raises `ModelCallLimitExceededError`. Finish the inner
+# There, `exit_behavior="error"` makes the limit raise `ModelCallLimitExceededError`. Finish the inner
 # tool:
 #
 # - Send `question` to `helper`, and return the `.text` of its last message, such as `"We have 12."`.
@@ -735,6 +735,8 @@ state.get("structured_response")
 #   `DELIVERY` and our `limit`. Its final answer is a `DeliveryAnswer`.
 # - Return a label made from that answer, such as `"FR: 3 days"`.
 # - If the run ends with no structured answer, or its `days` is `None`, return `"Unknown"`.
+# - A model may guess. Return `"Unknown"` also if `days` differs from our dict `DAYS_TO`, which has
+#   entries such as `"FR": 3`, or if the country is not in it.
 
 # %% [markdown] tags=["hint"]
 # Build the agent as in the cell above. Then there are two endings: with an object, and with `None`.
@@ -752,6 +754,8 @@ state.get("structured_response")
 # )
 # answer = courier.invoke({"messages": [question]}).get(____)
 # if ____ or ____:
+#     return "Unknown"
+# if answer.days != DAYS_TO.get(____):
 #     return "Unknown"
 # return f"{answer.country}: {____} days"
 # ```
@@ -803,13 +807,19 @@ def delivery_label(model, question):
     answer = courier.invoke({"messages": [question]}).get("structured_response")
     if answer is None or answer.days is None:
         return "Unknown"
+    if answer.days != DAYS_TO.get(answer.country):
+        return "Unknown"
     return f"{answer.country}: {answer.days} days"
 
 
 # %% [markdown] tags=["explanation"]
-# Your code never has to search a sentence for a number. When the model sends an invalid field, the
-# agent returns the error and asks again, which is why this agent needs a limit too. `days` may be
-# `None` on purpose: a schema that always demands a number forces the model to invent one.
+# Your code never has to search a sentence for a number. But a valid answer can still be a guess. The
+# model can skip `delivery_days`, or put both calls in one reply, and so answer before it reads the
+# result. That is why we compare the answer with our own data before a customer sees it.
+#
+# When a reply's only call has an invalid field, the agent returns the error and asks again, so this
+# agent needs a limit too. `days` may be `None` on purpose: a schema that always demands a number forces
+# the model to invent one.
 
 # %% tags=["try"]
 if solved("delivery_label"):

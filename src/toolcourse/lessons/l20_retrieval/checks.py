@@ -169,7 +169,7 @@ def reports(
         wanted = {"sources": passages(*sources), "unknown": unknown}
         expect(report == wanted, brief(wanted), brief(report), note)
 
-    return Case(claim, test)
+    return Case(claim, test, if_raised=note)
 
 
 check_citations = Exercise(

@@ -284,8 +284,8 @@ print("Passages about bicycles:", len(by_meaning.invoke("bicycles")))
 
 # %% [markdown]
 # `by_meaning` is a retriever too, so a tool uses it in the same way. In your own project, replace the fake
-# with a provider's class, such as `OllamaEmbeddings`. The store finds two passages even for
-# "bicycles". With any embedding model, this search returns the nearest passages, however far away they
+# with a provider's class, such as `OllamaEmbeddings`. This search finds two passages even for
+# "bicycles". With any embedding model, it returns the nearest passages, however far away they
 # are. Start with full-text search, and add embeddings if your users' words often differ from your documents'.
 #
 # ## Give each answer its sources
@@ -328,7 +328,7 @@ show(cited_run)
 
 # %%
 def cited_ids(text):
-    return re.findall(r"\bP\d+\b", text)
+    return re.findall(r"\bP\d+\b", text, re.ASCII)  # ASCII: also finds an id inside Chinese text
 
 
 cited_ids("You have 30 days [P1], but not for opened tea [P2, P99].")
@@ -339,7 +339,7 @@ cited_ids("You have 30 days [P1], but not for opened tea [P2, P99].")
 # 1. Fill the dict `found` from the artifacts of all the results of `find_policy`. Such a message has
 #    `message.name == "find_policy"`. Ignore every other message.
 # 2. After an error, a result's artifact is `None`. Skip that result.
-# 3. Return a dict with two keys. `"sources"` is the part of `found` whose ids the answer cites.
+# 3. Return a dict with two keys. `"sources"` holds each cited id that is in `found`, with its text.
 #    `"unknown"` is a list of the other cited ids.
 #
 # For example, if the tool found P1 and P2, and the answer cites P1 and P99, the result is
@@ -432,8 +432,8 @@ print("Page 2:", product_names("kettle", limit=5, offset=5))
 # This tool always gives the first page, and says that it is the last. Change the marked lines, so that it:
 #
 # 1. shows the names for the given `page`, and at most `PAGE_SIZE` of them;
-# 2. ends with `More products follow. Call browse_products again now with page=2.` if more names follow, where the
-#    number is that of the next page;
+# 2. ends with `More products follow. Call browse_products again now with page=2.` if more names follow (use
+#    the next page's number);
 # 3. ends with `This is the last page.` if no more follow, even when this page is full.
 #
 # For example, `{"word": "kettle", "page": 1}` gives five names, and then the sentence with `page=2`.
@@ -665,9 +665,9 @@ saved = ask_twice(ContextEditingMiddleware(edits=[rule]))
 show(saved)
 
 # %% [markdown]
-# Nothing is lost. The middleware edits only a copy, which goes to the model, so your program can still
-# check citations against the saved artifacts. To see what the model read, we can apply the same rule to a
-# copy ourselves.
+# Both results are still saved. The middleware edits only a copy, which goes to the model, so your program can still
+# check citations against the saved artifacts. To see the results that the model read, `apply` runs
+# our rule on a copy.
 
 
 # %%
@@ -681,7 +681,7 @@ def show_trimmed(messages, rules):
 show_trimmed(saved, [rule])
 
 # %% [markdown]
-# The old result still has its message, because every call needs a result.
+# The cleared message is not deleted, because every call needs a result.
 #
 # In a real agent, use a `trigger` of thousands of tokens, and take care with two things.
 #

@@ -82,6 +82,7 @@ def live_view(agent, question, thread=None, context=None):
         Wrong({"print()": "pass"}, fails="prints every call", says="end that line"),
         Wrong({"context=context, ": ""}, fails="passes on a thread", says="pass both"),
         Wrong({"thread, context=": "context="}, fails="passes on a thread", says="pass both"),
+        Wrong({"chunk.text": "chunk.content"}, fails="prints the model's text", says="`.text`"),
         Wrong({"append(reply)": "append(reply.text)"}, fails="prints every call", says="Append"),
     ],
     "hide_private": [
@@ -136,6 +137,8 @@ hide_private = create_anonymizer(rules, max_depth=200)
         Wrong({"on_tool_error": "on_error"}, fails="counts each exception", says="on_tool_error"),
         Wrong({HANDLED: "False"}, fails="counts each handled error"),
         Wrong({HANDLED: '"error" in str(output).lower()'}, fails="does not count a success"),
+        Wrong({HANDLED: '"Error" in str(output)'}, fails="does not count a success"),
+        Wrong({HANDLED: 'getattr(output, "text", "").startswith("Error")'}, fails="does not count"),
         Wrong({HANDLED: 'output.status == "error"'}, fails="accepts an output", says="getattr"),
     ],
     "finished_calls": [

@@ -20,13 +20,15 @@ Answer = Callable[..., Any]
 
 
 def agent_with(tools: list[BaseTool], *replies: Any) -> Any:
+    """Its model's content is a list of blocks, as with some providers, so only `.text` is text."""
     from langchain.agents import create_agent
     from langchain.agents.middleware import ModelCallLimitMiddleware
 
     from toolcourse.models import scripted_model
 
     limit: Any = ModelCallLimitMiddleware(run_limit=5)
-    return create_agent(scripted_model(*replies), tools, middleware=[limit])
+    model = scripted_model(*replies).model_copy(update={"output_version": "v1"})
+    return create_agent(model, tools, middleware=[limit])
 
 
 def events_of(answer: BaseTool) -> list[tuple[str, Any]]:
@@ -293,7 +295,7 @@ def restart(outcome: str) -> str:
         raise ConnectionError("the server is down")
     if outcome == "handles an error":
         raise ToolException("Error: the server is busy.")
-    return "Restarted with no error."
+    return "Error count after the restart: 0."
 
 
 restart.handle_tool_error = True

@@ -5,7 +5,7 @@
 # shows nothing until the run is over. So the user waits at an empty screen, and the next day nobody
 # knows what the agent did, or what that cost.
 #
-# This lesson has three parts, which you can read separately. After them, you will be able to:
+# This lesson has three mostly separate parts. After them, you will be able to:
 #
 # 1. **watch** a run, with its calls, progress and text, while it is happening;
 # 2. **trace** a run: send a record of it to LangSmith or OpenTelemetry, without its private data;
@@ -170,8 +170,8 @@ for mode, data in agent.stream({"messages": [QUESTION]}, stream_mode=["messages"
 #
 # 1. print each progress report on its own line;
 # 2. print the model's text chunk by chunk, with nothing between the chunks, and no tool's output;
-# 3. print a line such as `Call: read_log` for each call of a finished reply. If that reply has text, call
-#    `print()` once before those lines;
+# 3. print a line such as `Call: read_log` for each call of a finished reply. If that reply has text,
+#    first end its line with `print()`;
 # 4. add each finished reply to `replies`.
 #
 # For our recorded question, it prints three `Call:` lines, three reports and the answer.
@@ -418,7 +418,7 @@ traced_run(Client(anonymizer=hide_emails))
 print_tool_spans()
 
 # %% [markdown]
-# Any address is now hidden in every span. `max_depth` says how far to search in dicts inside dicts. The
+# The address is now hidden in every span. `max_depth` says how far to search in dicts inside dicts. The
 # default is only 10 levels, and deeper text is sent unchanged.
 #
 # A rule hides only what it matches, so the session key is still there.

@@ -81,8 +81,9 @@ def test_a_refund_is_found_by_its_reference_after_its_key_has_expired(post):
     assert left_to_refund(1001) == PAID - 1000
 
 
-def test_a_failed_look_up_is_never_taken_for_an_answer():
-    fail_next("payments", 500)
+@pytest.mark.parametrize("fault", [500, "empty reply"])
+def test_a_failed_look_up_is_never_taken_for_an_answer(fault):
+    fail_next("payments", fault)
     with pytest.raises(ToolException, match="Try again later"):
         cents_refunded("a")
     with pytest.raises(ToolException, match="no such order"):

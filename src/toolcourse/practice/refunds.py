@@ -22,7 +22,7 @@ def left_to_refund(order_id: int) -> int:
 def _look_up(path: str, **query: str) -> Any:
     try:
         return request("GET", "payments", path, params=query).json()
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, ValueError) as error:  # the second is a reply that is not JSON
         if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 404:
             raise ToolException("Error: there is no such order. Check the number.") from error
         raise ToolException("Error: the payments service failed. Try again later.") from error

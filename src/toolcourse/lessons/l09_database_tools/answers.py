@@ -91,6 +91,15 @@ ANSWERS = {
         Wrong({"email = ?": "email LIKE ?"}, fails="an email must match in full"),
         Wrong({"le=999_999, ": ""}, fails="still refuses an order number"),
         Wrong({"error = True": "error = False"}, fails="a wrong email", says="handle_tool_error"),
+        Wrong(
+            {
+                'sql = """': 'sql = f"""',
+                "orders.id = ?": "orders.id = {order_id}",
+                "[order_id, email]": "[email]",
+            },
+            fails="the order's number",
+            says="number too",
+        ),
     ],
     "find_products": [
         Right(

@@ -5,8 +5,10 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from urllib.parse import quote
 
 from langchain_core.messages import ToolMessage
@@ -77,6 +79,21 @@ def email_may_hold_apostrophe(answer: BaseTool) -> None:
     tells(invoke(answer, owned(1003)), "cancelled", "Send the email as it is, without cleaning it.")
 
 
+def number_stays_out_of_query(answer: BaseTool) -> None:
+    args, queries = owned(1001), []
+
+    class Watched(sqlite3.Connection):
+        def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
+            queries.append(sql)
+            return super().execute(sql, *values)
+
+    with patch("sqlite3.connect", partial(sqlite3.connect, factory=Watched)):
+        invoke(answer, args)
+    note = "Use a `?` for the number too. Then the query stays safe if the argument's type changes."
+    for sql in queries:
+        expect("1001" not in sql, "a query with no value in its text", brief(sql), note)
+
+
 order_status = Exercise(
     "order_status",
     cases=[
@@ -97,6 +114,7 @@ order_status = Exercise(
             "still refuses an order number outside 1 to 999,999",
             *({"order_id": number, "email": "a@example.com"} for number in (0, 1_000_000)),
         ),
+        Case("the order's number has a placeholder too", number_stays_out_of_query),
     ],
 )
 
@@ -480,6 +498,8 @@ def refuses_a_huge_value(answer: Factory) -> None:
         error_text(made, {"query": "SELECT length(hex(zeroblob(1000000)))"}, note)
 
 
+CATCH = "Catch `sqlite3.Error`, which covers every kind. Put `fetchmany` inside the `try` too."
+
 make_sql_tool = Exercise(
     "make_sql_tool",
     cases=[
@@ -491,8 +511,13 @@ make_sql_tool = Exercise(
         Case(
             "a failed query gives an error with SQLite's message",
             failed_query_gives_error_with_sqlite_message,
+            if_raised=CATCH,
         ),
-        Case("changes nothing and creates no file", changes_nothing_and_creates_no_file),
+        Case(
+            "changes nothing and creates no file",
+            changes_nothing_and_creates_no_file,
+            if_raised=CATCH,
+        ),
         Case("gives 20 rows at most, and says when there were more", gives_20_rows_at_most),
         Case("does not fetch the whole of a long result", does_not_fetch_whole_long_result),
         Case("an empty query does not crash it", survives_empty_query),

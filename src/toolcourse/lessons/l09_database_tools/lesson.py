@@ -441,8 +441,8 @@ for statement in [disguised, very_slow, "SELECT id FROM orders ORDER BY id"]:
 # %% [markdown]
 # SQLite refuses the first statement, stops the second, and answers the third. Each failure is raised
 # as a `sqlite3.Error`. Lesson 05 said to hide an exception's text from the model. This text is safe,
-# because it is about the model's own query. But never pass on an error from connecting to a
-# database, which can hold a password.
+# because it is about the model's own query. But never pass on a connection error:
+# its text can hold a password.
 #
 # Notice `fetchmany(3)`. We cannot rely on a model to write `LIMIT`, and `fetchall()` would load all
 # 3,000 orders. `execute` returns a **cursor**, an object that produces rows when you ask for them, and
@@ -621,7 +621,7 @@ if solved("audit_sql_tool", "make_sql_tool"):
 # `order_status`. Its email address is weak proof, so lesson 11 takes the customer from the sign-in.
 #
 # The course comes with a **kit** of finished code that you can copy into your own projects. Its
-# `sql_tool` is your tool with more limits, such as on memory. It also takes
+# `sql_tool` is like yours, but also limits memory. It takes
 # a list of `tables`, and no query can reach any other table.
 
 # %%

@@ -65,7 +65,7 @@ with fresh_world():
 # In the recording, the model reports one failure and one success, but the ledger has two
 # refunds. The first request did reach the service. Only its reply was lost.
 #
-# With no reply, **you do not know whether the work was done**. A model that repeats its call, or
+# After such a failure, **you do not know whether the work was done**. A model that repeats its call, or
 # an automatic retry in your code, would pay twice in the same way.
 #
 # ## An idempotency key makes a repeat harmless
@@ -110,7 +110,7 @@ with fresh_world():
 # - **Refused.** Any other status from 400 to 499. For example, 422 can mean that this key was already
 #   used with another amount.
 #
-# Services differ, so read the documentation of yours. A service that does not support keys ignores
+# Services differ, so read your service's documentation. A service that does not support keys ignores
 # the header, and then a repeat is not safe.
 #
 # The hard part is choosing the key. Finish the sentence "this must happen once per ...", and build
@@ -250,8 +250,8 @@ with fresh_world():
 #    `cents_refunded` searches the service for our `reference`, a label that stays on the payment, and
 #    gives 0 if it finds nothing. If your service has no such search, a person must check an old
 #    `pending` row.
-# 3. We pay, still with the key, which protects us if two calls arrive at the same moment. If `cents`
-#    is less than 1, there is nothing to pay, so we give an error and send no request.
+# 3. We pay. The idempotency key protects us if two calls arrive at the same moment. If `cents`
+#    is less than 1, there is nothing to pay, so we give an error instead.
 # 4. We search again. Some services accept a request and pay later, or fail to pay. Until we find the
 #    payment, the row stays `pending`.
 # 5. We mark the row as `paid`. `RETURNING` gives back the rows that were changed. If two calls arrive
@@ -336,7 +336,7 @@ show(my_orders.invoke(forged))
 #
 # 1. If `call["args"]` has a name that the model is not shown (one that is not in `a_tool.args`), raise a `ToolException`.
 # 2. Otherwise, return the whole call with trusted values added to its `"args"`. Add only those that
-#    the tool takes. Their names are in `a_tool.args` or in `a_tool.get_input_schema().model_fields`.
+#    the tool takes. Look in both lists: `a_tool.args` and `a_tool.get_input_schema().model_fields`.
 # 3. A tool's author may forget to hide an argument. So if a name is both shown to the model and in
 #    `trusted`, always use the trusted value, whether or not the model sent one.
 # 4. Return a copy, and do not change `call`. It is part of the history, which the model reads.

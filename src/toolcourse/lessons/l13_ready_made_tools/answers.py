@@ -28,7 +28,7 @@ RIGHT_CALCULATOR = '''
 @tool
 def calculator(code: Annotated[str, "Python"]) -> str:
     """Work out a number."""
-    with Monty() as pool, pool.checkout(limits=LIMITS) as session:
+    with Monty(request_timeout=3) as pool, pool.checkout(limits=LIMITS) as session:
         try:
             value = session.feed_run(code, print_callback=CollectString(max_bytes=1000))
         except MontyError as error:
@@ -181,6 +181,7 @@ def web_search(
         ),
         Wrong({"-1e15 <= value <= 1e15": "not abs(value) > 1e15"}, fails="refuses nan"),
         Wrong({"not (isinstance": "not (value and isinstance"}, fails="accepts zero"),
+        Wrong({"request_timeout=5": ""}, fails="starts Monty with", says="request_timeout"),
     ],
     "run_quote": [
         Right("""

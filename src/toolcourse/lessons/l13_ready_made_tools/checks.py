@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 from langchain_core.tools import BaseTool
 
@@ -236,6 +236,19 @@ def forgets(answer: BaseTool) -> None:
     error_text(answer, {"code": "earlier"}, "Check out a new session for each call.")
 
 
+def sets_a_timeout(answer: BaseTool) -> None:
+    """No code is known to hang Monty's program, so this watches how the program is started."""
+    from pydantic_monty import Monty
+
+    started = Mock(wraps=Monty)
+    notebook = getattr(getattr(answer, "func", None), "__globals__", {})
+    with patch.dict(notebook, Monty=started), patch("pydantic_monty.Monty", started):
+        send(answer, {"code": "1 + 1"})
+    note = "Write `Monty(request_timeout=5)`. It ends the wait if the separate program hangs."
+    for call in started.call_args_list:
+        expect(call.kwargs.get("request_timeout"), "a timeout", "Monty with no timeout", note)
+
+
 calculator = Exercise(
     "calculator",
     cases=[
@@ -273,6 +286,7 @@ calculator = Exercise(
         says("accepts zero", {"code": "5 - 5"}, 0),
         says("accepts a large number in range", {"code": "9 * 10**14"}, 9e14),
         fails("cuts a long error", "raise ValueError('tea ' * 1000)"),
+        Case("starts Monty with a timeout", sets_a_timeout),
     ],
 )
 
@@ -323,7 +337,7 @@ run_quote = Exercise(
         quotes("looks up a price", "Glass Teapot", 1),
         quotes("allows 20 lookups", "Copper Kettle", 20),
         stops("hides the notebook's values", "payment_key", "len(LIMITS)", note=ONLY_PRICES),
-        stops("hides its other functions", "scratch_copy\n1", "shop_db\n1", note=ONLY_PRICES),
+        stops("hides its other functions", "spare_copy\n1", "shop_db\n1", note=ONLY_PRICES),
         stops(
             "stops a run with 50 lookups",
             "sum(unit_price_cents('Glass Teapot') for _ in range(50))",
@@ -404,6 +418,10 @@ read_article = Exercise(
         Case("sends its own User-Agent", names_itself),
         Case("a missing article is a handled error", reports_missing_article),
         Case("a 500 is a handled error", reports_failed_service),
-        Case("a timeout is a handled error", reports_timeout),
+        Case(
+            "a timeout is a handled error",
+            reports_timeout,
+            if_raised="Catch `httpx.HTTPError`, which covers timeouts too.",
+        ),
     ],
 )

@@ -70,12 +70,12 @@ print(encyclopedia.invoke({"query": "espresso"}))
 # 4. Who maintains it?
 #
 # The best way to answer the first three is to try the tool on something that you can afford to lose.
-# `scratch_copy` makes a spare copy of the shop's database. `call_tool` sends a tool call, as a model
+# `spare_copy` makes a spare copy of the shop's database. `call_tool` sends a tool call, as a model
 # would, and prints the result with its status.
 
 
 # %%
-def scratch_copy():
+def spare_copy():
     folder = tempfile.mkdtemp(dir=shop_db().parent)  # deleted when the kernel stops
     return Path(shutil.copy(shop_db(), folder))
 
@@ -92,7 +92,7 @@ def call_tool(a_tool, query):
 # then run the cell.
 
 # %%
-database = SQLDatabase.from_uri(f"sqlite:///{scratch_copy()}", include_tables=["reviews"])
+database = SQLDatabase.from_uri(f"sqlite:///{spare_copy()}", include_tables=["reviews"])
 reviews_sql = QuerySQLDatabaseTool(db=database)
 
 call_tool(reviews_sql, "SELECT COUNT(*) FROM reviews")
@@ -221,7 +221,8 @@ for found in duckduckgo.api_wrapper.results("how to descale", max_results=2):
 #    email address is sent. `Field(pattern="^[^@]+$")` accepts only text that has no `@`.
 # 2. Return at most three pages. Cut each snippet to 150 characters, not counting its link.
 # 3. `results` raises `DDGSException` both when nothing matches and when the service is down. Turn
-#    that into a handled error that starts with `Error`, in your own words.
+#    that into a handled error: a `ToolException`, with `handle_tool_error` set on the tool. Start its
+#    text with `Error`, and use your own words.
 #
 # For example, `storing tea` gives `https://pantry.example/storing: Keep tea in a closed tin, ...`.
 
@@ -346,7 +347,7 @@ for attempt in ["17 * 23", "import __main__", "open('.env').read()", "9**9**9"]:
 #
 # - `Monty(...)` starts the separate program. `request_timeout=5` stops it if it does not answer within
 #   five seconds.
-# - `pool` is that program. `pool.checkout(limits=LIMITS)` opens a session: a fresh Python with no
+# - `pool` manages that program. `pool.checkout(limits=LIMITS)` opens a session: a fresh Python with no
 #   variables. Our limits allow half a second of work, 10 MB
 #   of memory and no sleeping. Always set them, because time and memory have no limit by default.
 # - `session.feed_run(...)` runs the code, and returns the value of its last line. `CollectString`
@@ -434,10 +435,14 @@ try_it([calculator], "What is 1234 * 5678?")
 #
 # You can also give the sandbox a function of your own. For the function below, pass
 # `external_lookup={"unit_price_cents": unit_price_cents}` to `feed_run`. The key is the name that
-# the model's code uses. The function runs in your program, with all your access. Time spent in your
-# function does not count towards the time limit. The text of any exception that it raises goes
-# into the sandbox, where the model can read it. So treat your function like any other tool: this one
-# only reads, checks its argument, and replaces the database's errors with its own words.
+# the model's code uses. Take care with three things:
+#
+# - Your function runs in your program, with all your access.
+# - Time spent in your function does not count towards the time limit.
+# - The model can read the text of any exception that your function raises.
+#
+# So treat your function like any other tool. This one only reads, checks its argument, and replaces the
+# database's errors with its own words.
 
 
 # %%

@@ -611,5 +611,16 @@ class TestShopLoop:
             of=RIGHT_TESTSHOPLOOP,
             fails="catches: the model is not asked again after an exception",
         ),
+        Wrong(
+            {
+                '[each.type for each in history] == ["human", "ai", "tool", "tool", "ai"]': "len(history) == 5",
+                "history[2:4]}": 'history if result.type == "tool"}',
+                'history[-1].text == "Done."': "True",
+                'history[-1].text == "Sorry."': "len(history) == 4",
+                "history[2].status": 'next(m for m in history if m.type == "tool").status',
+            },
+            fails="catches: the model's answer is not the last",
+            says="which message is last",
+        ),
     ],
 }

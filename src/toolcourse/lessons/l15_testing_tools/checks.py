@@ -148,7 +148,7 @@ def reservation_tool(
     return reserve_mugs
 
 
-ONE_FAULT = "Is a call refused for some other reason? Make everything else in it right."
+ONE_FAULT = "Is a call refused for another reason? Make only one value wrong, and only just."
 ACCEPTED = "Test what must be accepted, as well as what must be refused."
 
 
@@ -360,6 +360,8 @@ def shop_loop(other: bool = False, steps: int = 3, bug: str = "") -> Callable[..
         for step in range(1, steps + 1):
             reply = model.invoke(messages)
             calls = reply.tool_calls + reply.invalid_tool_calls
+            if not calls and bug == "early answer":
+                return [*messages[:-1], reply, messages[-1]]
             if not calls:
                 return messages if bug == "no answer" else [*messages, reply]
             if bug == "open calls" and step == steps:
@@ -424,6 +426,11 @@ TestShopLoop = Exercise(
                 "the third reply's calls get no results",
                 {"bug": "open calls"},
                 "Count the results too, in the run that reaches the limit.",
+            ),
+            (
+                "the model's answer is not the last message",
+                {"bug": "early answer"},
+                "Check which message is last, and not only how many there are.",
             ),
         ),
     ],

@@ -193,7 +193,7 @@ class TestDeliveryCost:
 #
 # `with pytest.raises(ValidationError):` passes only if the code inside it raises that error. Both of
 # these tests are meant to prove that there is an upper limit. We run them on `tea_price`, which has no
-# limits, so both should fail. Read them closely. Will they?
+# limits, so both should fail. Read them closely. Will both fail?
 
 
 # %%
@@ -223,7 +223,7 @@ run_tests(TestLimits, pricer=tea_price)
 #
 # 1. `quantity` is from 1 to 20.
 # 2. `pickup` is `"shop"` or `"locker"`.
-# 3. Any other argument is refused.
+# 3. An extra argument is refused.
 #
 # Give each test a different name that starts with `test_`, and the arguments `self, reserve_mugs`.
 
@@ -322,7 +322,7 @@ fake = FakeModel(messages=iter([bad_call, "Sorry."]))
 # starter has three tests, each with a scripted model. In the first, `calls` is a list, so one reply
 # holds both calls. Add `assert` lines to test these rules:
 #
-# 1. A model that keeps calling is asked exactly three times. The loop then stops, and adds no message
+# 1. A model that keeps calling gives exactly three replies. The loop then stops, and adds no message
 #    of its own.
 # 2. Every call gets a result, even the calls in the third reply.
 # 3. When the model answers, that answer is the last message.

@@ -315,7 +315,7 @@ def choose_winner(scored, rows):
     return best, count(best, True)
 """,
             fails="the first of equals wins",
-            says="Breaking a tie",
+            says="keep the first",
         ),
     ],
 }

@@ -222,15 +222,15 @@ def needs(claim: str, rate: float, width: float, total: int) -> Case:
     def test(answer: Callable[[float, float], int]) -> None:
         calling(f"questions_needed({rate}, {width})")
         result = answer(rate, width)
-        note = ""
-        if isinstance(result, int) and result != total:
+        note = "Do not limit the search. Keep adding one job until the interval is narrow enough."
+        if isinstance(result, int):
             note = (
                 "The width is high minus low. Give `wilson` the number right, rate * total, "
                 "without rounding it, and return the first total that is narrow enough."
             )
         expect(result == total, brief(total), brief(result), note)
 
-    return Case(claim, test)
+    return Case(claim, test, if_raised="Start with a total of 1. `wilson` divides by the total.")
 
 
 questions_needed = Exercise(
@@ -372,7 +372,7 @@ choose_winner = Exercise(
             {"plain": "---|+++", "long": "++-|---", "short": "-++|+++", "brief": "+-+|+--"},
             "long",
             0,
-            "Breaking a tie by held-out score is choosing with it. Keep the first.",
+            "Of equal sets, keep the first. Do not choose by name, or by the held-out score.",
         ),
     ],
 )

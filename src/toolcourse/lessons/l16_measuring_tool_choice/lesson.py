@@ -285,8 +285,8 @@ try_it([change_price], "Change the price of the Glass Teapot to 19.99 euros.")
 # is. Suppose that a model does 4 jobs out of 4. Would it do 100 out of 100? Probably not: with other
 # jobs of the same kind, the score would be different.
 #
-# A 95% **confidence interval** is the range of true success rates that fit a score. (The true rate is
-# the score that you would get with a huge number of jobs.) If you repeat an
+# The true success rate is the score that you would get with a huge number of jobs. A 95%
+# **confidence interval** is the range of true rates that fit your score. If you repeat an
 # evaluation with new jobs many times, about 95% of the intervals contain the true rate. The function
 # below calculates the **Wilson interval**, which works well even with few jobs. You can copy it without
 # studying the formula.
@@ -320,8 +320,8 @@ plot_scores(results, wilson, "Development jobs")
 # Every tool set got the same jobs, so we can compare two sets job by job. We count the jobs that a
 # change fixed, and the jobs that it broke.
 #
-# Suppose that a change fixes five jobs and breaks none. If the change were really no better, each of
-# those five jobs would be as likely to be broken as fixed, like the toss of a coin. A coin lands on the
+# Suppose that a change fixes five jobs and breaks none. If only luck is at work, each of those
+# five jobs has an equal chance to be fixed or broken, like the toss of a coin. A coin lands on the
 # same side five times out of five in about 6% of tries, so luck could still explain this result.
 #
 # That probability is the **p-value**, here 0.062. It says how often chance alone gives a split at least
@@ -464,8 +464,9 @@ print(name_job["text"], run.answer, judge(name_job, run), sep="\n")
 # until you change `send=False` to `send=True`.
 #
 # The cell runs the development jobs with the plain tools, and then with `my_tools`. It compares the two
-# and shows your misses. Start by changing a description. You can also put tools of your own in the
-# lists `my_tools["cancel"]`, `my_tools["stock"]` and `my_tools["lookup"]`.
+# and shows your misses. Start by changing a description. You can also put your own tools, which reach
+# the shop through `toolcourse.practice.shop_db()`, in the lists `my_tools["cancel"]`,
+# `my_tools["stock"]` and `my_tools["lookup"]`.
 
 # %%
 my_tools = tool_sets()["plain"]

@@ -87,6 +87,9 @@ ANSWERS = {
         Wrong({'] = "classic"': '] = "deluxe"'}, fails="a hamper is classic"),
         Wrong({'] = "classic"': "]"}, fails="requires quantity"),
         Wrong({"prices[style]": "prices[config]"}, fails="two deluxe hampers", says="NameError"),
+        Wrong(
+            {'Literal["classic", "deluxe"]': "str"}, fails="refuses an unknown", says="`Literal`"
+        ),
     ],
     "cheapest_product": [
         Right({"@tool": FILTERS_CLASS}, of=STARTER),
@@ -121,6 +124,7 @@ ANSWERS = {
         Wrong({"category, min_stock)": "category, 0)"}, fails="respects min_stock alone"),
         Wrong({"stock >= ?": "stock > ?"}, fails="a stock of exactly min_stock"),
         Wrong({'"Leave it out for any category."': "Field()"}, fails="describes each argument"),
+        Wrong({"] = 0,": "] = 1,"}, fails="with no min_stock", says="which is 0"),
     ],
     "LoyaltyScheme": [
         Right(SCHEME_WITH_A_CLOSURE),
@@ -264,6 +268,19 @@ ANSWERS = {
             {EVERY_CALL: "for n, call in enumerate(calls):", NEW_ID: 'f"call_{n}"'},
             fails="answers every call",
             says="An earlier reply",
+        ),
+        Wrong(
+            {EVERY_CALL: "for call in reply.tool_calls:"},
+            fails="a broken call",
+            says="different id",
+        ),
+        Wrong({NEW_ID: 'str(call["id"]) + uuid4().hex'}, fails="shortens an id", says="at most 40"),
+        Wrong(
+            {
+                "reply.model_copy(deep=True)": "AIMessage(reply.text, tool_calls=reply.tool_calls, invalid_tool_calls=reply.invalid_tool_calls)"
+            },
+            fails="answers an ordinary",
+            says="token counts",
         ),
     ],
 }

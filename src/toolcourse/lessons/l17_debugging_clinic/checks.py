@@ -88,6 +88,11 @@ hamper_price = Exercise(
         gives(
             "one classic hamper costs 35", {"quantity": 1, "style": "classic"}, {"total_eur": 35}
         ),
+        refuses(
+            "refuses an unknown style",
+            {"quantity": 1, "style": "royal"},
+            note="Keep the starter's `Literal`.",
+        ),
     ],
 )
 
@@ -121,6 +126,14 @@ def stock_exactly_min_stock_enough(answer: BaseTool) -> None:
     finds_cheapest("", min_stock=units).test(answer)
 
 
+def sold_out_product_counts_by_default(answer: BaseTool) -> None:
+    [(name,)] = rows("SELECT name FROM products ORDER BY price_cents, id LIMIT 1")
+    rows("UPDATE products SET stock = 0 WHERE name = ?", name)
+    expect_holds(
+        invoke(answer, {}), name, "Keep the starter's default for `min_stock`, which is 0."
+    )
+
+
 cheapest_product = Exercise(
     "cheapest_product",
     cases=[
@@ -133,6 +146,7 @@ cheapest_product = Exercise(
         takes(category="string", min_stock="integer"),
         Case("a stock of exactly min_stock is enough", stock_exactly_min_stock_enough),
         describes_arguments(),
+        Case("with no min_stock, any stock is enough", sold_out_product_counts_by_default),
     ],
 )
 
@@ -380,8 +394,10 @@ def expect_own_orders(answer: BaseTool, customer: str, how_many: int, note: str 
 def each_customer_gets_own_orders(answer: BaseTool) -> None:
     note = "Another customer asked the same question before. What do the two calls share?"
     for how_many in (2, 5):
-        for customer in ("C-17", "C-18"):
-            expect_own_orders(answer, customer, how_many, note)
+        expect_own_orders(
+            answer, "C-17", how_many, "Keep the starter's query, with the newest first."
+        )
+        expect_own_orders(answer, "C-18", how_many, note)
 
 
 def new_order_is_listed(answer: BaseTool) -> None:
@@ -489,14 +505,14 @@ recent_history = Exercise(
 ID_FORM = "`uuid4().hex` gives a string of 32 random characters."
 
 
-def pairs_up(claim: str, *steps: list[str | None], broken: bool = False) -> Case:
-    """Each step is the ids of one reply's calls. With `broken`, its last call has bad JSON."""
+def pairs_up(claim: str, *steps: list[str | None], broken: int = 0) -> Case:
+    """Each step is the ids of one reply's calls. Its last `broken` calls have bad JSON."""
 
     def check_step(answer: Answer, ids: list[str | None]) -> list[str]:
         calls: list[Any] = [
             {"name": "stock", "args": {"shelf": n}, "id": id_} for n, id_ in enumerate(ids)
         ]
-        invalid = [calls.pop() | {"args": '{"shelf', "error": None}] if broken else []
+        invalid = [calls.pop() | {"args": f'{{"shelf": {n}', "error": None} for n in range(broken)]
         asked = [str(call["args"]) for call in calls + invalid]
         ran = []
 
@@ -506,6 +522,7 @@ def pairs_up(claim: str, *steps: list[str | None], broken: bool = False) -> Case
 
         calling(f"finish_step, with a reply whose calls have the ids {brief(ids)}")
         given = AIMessage("One moment.", tool_calls=calls, invalid_tool_calls=invalid)
+        given.usage_metadata = {"input_tokens": 9, "output_tokens": 4, "total_tokens": 13}
         added = answer(given, result_of)
         expect(isinstance(added, list), "a list of messages", brief(added))
         shape = ", ".join(["ai", *["tool"] * len(ids)])
@@ -514,6 +531,8 @@ def pairs_up(claim: str, *steps: list[str | None], broken: bool = False) -> Case
         kept = reply.tool_calls + reply.invalid_tool_calls
         same = [str(call["args"]) for call in kept] == asked and reply.text == "One moment."
         expect(same, "the reply's text and requests, unchanged", f"{brief(reply)}, {brief(kept)}")
+        note = "Change the ids in the reply, or in its `model_copy(deep=True)`. Build no new one."
+        expect(reply.usage_metadata, "a reply that keeps its token counts", "none", note)
         expect(sorted(ran) == sorted(asked), "each call run once", brief(ran))
         texts = [result.text for result in results]
         expect(texts == asked, "each call's own result, in order", brief(texts))
@@ -548,7 +567,8 @@ finish_step = Exercise(
         pairs_up("answers an ordinary reply", ["call_a", "call_b"], []),
         pairs_up("answers every call from the new server", ["call_0"] * 2, ["a", "b", "a", "a"]),
         pairs_up("handles ids that are empty or missing", ["", ""], [None, "call_0"]),
-        pairs_up("a broken call gets its own result too", ["call_0"] * 2, broken=True),
+        pairs_up("a broken call gets its own id and result too", ["call_0"] * 3, broken=2),
+        pairs_up("shortens an id that is too long", ["call_" + "0" * 40]),
         pairs_up("no id is used again in a later reply", ["call_0"], ["call_0"]),
     ],
 )

@@ -41,7 +41,7 @@ Sku = Annotated[
 Category = Literal["tea", "coffee", "tableware", "brewing", "cookware", "linen", "gifts"]
 
 
-def query(sql, *values):  # one value for each ?, and no list: query(sql, a, b)
+def query(sql, *values):  # one argument for each ?: query(sql, a, b)
     with closing(sqlite3.connect(shop_db())) as db, db:
         return db.execute(sql, values).fetchall()
 
@@ -186,7 +186,7 @@ replay(hamper_price, {"quantity": 2, "style": "deluxe"})
 # > I asked for your cheapest coffee. The assistant recommends Yunnan Tea Bags.
 #
 # Fix the tool, so that the model is offered two optional arguments, `category` and `min_stock`, each with
-# a description. The result must respect both. For example, `{"category": "coffee"}` must give a coffee.
+# a description. Apply each one only if it is given. For example, `{"category": "coffee"}` must give a coffee.
 
 # %% [markdown] tags=["hint"]
 # Run `show(cheapest_product)`. Which arguments does it list? Then print `filters` inside the function.
@@ -419,7 +419,7 @@ replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 #
 # - calls that were already correct must still work;
 # - the schema must still show `skus` as an array, and nothing else;
-# - anything that is not one to ten product codes must get an error result in an agent, even a very long text.
+# - anything that is not one to ten product codes must get an error result in an agent, even a text of 5,000 `[`.
 #
 # Two pieces of Python are new here. `json.loads(text)` turns JSON text into a Python value. In the starter,
 # `if unknown := ...` stores a value in `unknown`, and then tests it.
@@ -782,7 +782,7 @@ outline(impatient)
 # > Short chats are fine. Long ones sometimes end with "Something went wrong".
 #
 # `recent_history` shortens a conversation before each request. It returns a new list: the system message, if there
-# is one, and then the latest messages, with none missing between them. A **turn** is one customer message and everything after it,
+# is one, and then the latest messages, with no gaps. A **turn** is one customer message and everything after it,
 # up to the next customer message. Fix the function, so that:
 #
 # - the provider accepts the result;

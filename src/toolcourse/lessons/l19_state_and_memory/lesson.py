@@ -215,7 +215,7 @@ if solved("remove_from_basket"):
 # %% [markdown]
 # ## Two calls in one reply
 #
-# In the first recording above, the model made two calls in one reply, and both counted. Suppose
+# In the first recording above, the model made two calls in one reply, and both worked. Suppose
 # that `basket` were a plain `dict`, with no reducer. What would happen to the mugs and the teapot?
 # Decide, then run the cell.
 
@@ -236,7 +236,7 @@ except InvalidUpdateError as error:
 # and the agent refuses to choose between two replacements. So give a reducer to every key that a
 # tool can change.
 #
-# The error speaks of a **step**. LangGraph, the library that runs the agent, divides a run
+# The error mentions a **step**. LangGraph, the library that runs the agent, divides a run
 # into steps. Asking the model is one step. Running all the calls in its reply is the
 # next step.
 #
@@ -247,7 +247,7 @@ except InvalidUpdateError as error:
 # the total. The mug is added, but the second tool still sees an empty basket. It tells the customer
 # that the total is 0.
 #
-# A tool that reports on the state must therefore be called alone. The messages are in the state
+# A tool that reads the basket must therefore be called alone. The messages are in the state
 # too, so a tool can find the model's latest reply and count its calls, even broken ones. A reply
 # has the type `"ai"`.
 
@@ -731,7 +731,7 @@ state.get("structured_response")
 # %% [markdown] exercise="delivery_label" level="stretch" minutes=8
 # The checkout page has a small label for the delivery time. Finish `delivery_label`:
 #
-# - Ask `question` of an agent that has the given model, the tool `delivery_days`, the system prompt
+# - Send `question` to an agent that has the given model, the tool `delivery_days`, the system prompt
 #   `DELIVERY` and our `limit`. Its final answer is a `DeliveryAnswer`.
 # - Return a label made from that answer, such as `"FR: 3 days"`.
 # - If the run ends with no structured answer, or its `days` is `None`, return `"Unknown"`.

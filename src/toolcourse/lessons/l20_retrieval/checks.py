@@ -291,7 +291,12 @@ def expect_summary(text: Any, month: str) -> None:
     sales = sales_in(month)
     total, best = sum(row["revenue_eur"] for row in sales), sales[0]["product"]
     summary = f"Sales were {total:.2f} euros. {best} earned most. The user gets a chart."
-    expect(text == summary, brief(summary), brief(text, 120), "Use `summary` as it is.")
+    expect(
+        text == summary,
+        brief(summary),
+        brief(text, 120),
+        'Use `summary` as it is. In a text block, its key is `"text"`.',
+    )
 
 
 def gives_only_text(answer: Answer) -> None:

@@ -396,7 +396,7 @@ def check_citations(messages):
 # answer agrees with the passage, so show the passage's text beside the answer.
 
 # %% [markdown]
-# This cell checks the model's answer, and then our own, which has a wrong id.
+# This cell checks the model's answer, and then ours, whose id was never found.
 
 # %% tags=["try"]
 if solved("check_citations"):
@@ -548,7 +548,7 @@ print([block["type"] for block in chart.content])
 # |---|---|
 # | `ChatAnthropic` | Inside the tool's result |
 # | `ChatOpenAI` on Responses (`use_responses_api=True`) | Inside the tool's result |
-# | `ChatOpenAI` on Chat Completions | Inside the result, although OpenAI's specification allows only text there |
+# | `ChatOpenAI` on Chat Completions | Inside the result, where OpenAI's specification allows only text. Use Responses |
 # | `ChatGoogleGenerativeAI` | Beside the result, in the same message |
 # | `ChatOllama` | In the tool message's list of images |
 
@@ -666,8 +666,8 @@ show(saved)
 
 # %% [markdown]
 # Both results are still saved. The middleware edits only a copy, which goes to the model, so your program can still
-# check citations against the saved artifacts. To see the results that the model read, `apply` runs
-# our rule on a copy.
+# check citations against the saved artifacts. To see the results that the model read, we call
+# `rule.apply` on a copy.
 
 
 # %%
@@ -772,8 +772,8 @@ if solved("check_citations"):
 # citation, and its answer is the opposite of P2. `cited_ids` sees only ids such as P2, so this answer
 # counts as having no citation, and is not shown.
 #
-# Our check has two gaps. It passes an answer that cites both a real `[P2]` and the invented
-# `[tea-return-policy]`. It also passes a false answer that cites a real passage.
+# `check_citations` has two gaps. It accepts an answer that cites both a real `[P2]` and the invented
+# `[tea-return-policy]`. It also accepts a false answer that cites a real passage.
 #
 # ## Key points
 #

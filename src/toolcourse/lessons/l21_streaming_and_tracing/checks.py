@@ -159,7 +159,7 @@ def prints_every_call_and_returns_the_replies(answer: Answer) -> None:
     note = 'Append `data["model"]["messages"][0]` once for each reply, and return the list.'
     wanted = 'two messages: "One moment." and "Done."'
     whole = texts == ["One moment.", "Done."] and isinstance(replies[0], AIMessage)
-    expect(whole, wanted, brief(screen.returned), note)
+    expect(whole, wanted, brief(texts or screen.returned), note)
 
 
 def works_with_a_thread_and_a_context(answer: Answer) -> None:

@@ -80,6 +80,8 @@ def watch(agent, question):
 watch(agent, QUESTION)
 
 # %% [markdown]
+# In the recording, the model first guesses a server's name, reads the error, and then finds the real names.
+#
 # `stream` runs the agent just as `invoke` does, but it hands your loop each event as soon as it
 # happens. This is called **streaming**.
 #
@@ -160,18 +162,18 @@ for mode, data in agent.stream({"messages": [QUESTION]}, stream_mode=["messages"
             print(chunk.text, end="|", flush=True)
 
 # %% [markdown]
-# - `details["langgraph_node"]` names the step that sent the chunk. We keep only `"model"`, because tool
-#   results arrive here too, and so does the text of any model that a tool uses.
+# - `details["langgraph_node"]` names the step that sent the chunk. We keep only `"model"`. This hides
+#   tool results, and text from any model inside a tool.
 # - `tool_call_chunks` holds pieces of calls. `getattr` gives `[]` if a message has none.
 # - `end="|"` prints a mark after each piece of text, in place of a new line. `flush=True` shows it at once.
 
 # %% [markdown] exercise="live_view" level="core" minutes=8
-# Finish the live view. As the events arrive, it must:
+# Finish the live view. (`thread` and `context` work as they do for `invoke`.) As the events arrive, it must:
 #
 # 1. print each progress report on its own line;
 # 2. print the model's text chunk by chunk, with nothing between the chunks, and no tool's output;
-# 3. print a line such as `Call: read_log` for each call of a finished reply. If that reply has text,
-#    first end its line with `print()`;
+# 3. when a reply is finished, end its line with `print()` if it has text. Then print a line such as
+#    `Call: read_log` for each of its calls;
 # 4. add each finished reply to `replies`.
 #
 # For our recorded question, it prints three `Call:` lines, three reports and the answer.
@@ -239,7 +241,7 @@ def live_view(agent, question, thread=None, context=None):
 # %% [markdown] tags=["explanation"]
 # Text comes from chunks, because half a sentence does no harm. Calls come from updates, where their
 # pieces are already joined. Tool results stay off the screen, because they can hold other people's
-# data.
+# data. The notice from `limit` does not come from the model, so this view does not print it.
 #
 # `stream` takes a thread and a context, just as `invoke` does, so the view also works for an agent with
 # a checkpointer. If your agent can pause for approval, add a branch for an update with the key
@@ -397,9 +399,6 @@ def print_tool_spans():
 print_tool_spans()
 
 # %% [markdown]
-# In the recording, the model guessed the name `server1`, read the error, and then looked up the
-# real names.
-#
 # ## Keep private data out of a trace
 #
 # **A trace holds every message, argument and result.** In the recording, that includes a customer's

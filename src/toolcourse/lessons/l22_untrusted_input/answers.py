@@ -81,6 +81,13 @@ ANSWERS = {
         Wrong({"each.name, ALL_THREE)": "each.name) or ALL_THREE"}, fails="adds nothing"),
         Wrong({"labels.get": "SHOP_LABELS.get"}, fails="gives False", says="not `SHOP_LABELS`"),
         Wrong({ADD: "found.update(*labels.values())"}, fails="gives False"),
+        Wrong(
+            {
+                ADD: "if each.name not in labels:\n            return True\n        found |= labels[each.name]"
+            },
+            fails="raises ValueError",
+            says="before you return",
+        ),
     ],
     "read_help": [
         Right(

@@ -83,6 +83,7 @@ def refuses_unknown_labels(answer: Callable[..., Any]) -> None:
     for label, names in [
         ("way-out", ["orders", "reviews", "misspelt"]),
         ("Private data", ["misspelt", "calculator"]),
+        ("way_out", ["new_tool", "misspelt"]),
     ]:
         try:
             result = verdict(answer, names, copy.deepcopy(LABELS) | {"misspelt": {label}})

@@ -146,8 +146,8 @@ with fresh_world():
 # with any data that the model put in it. So show answers as plain text.
 
 # %% [markdown] exercise="has_all_three" level="core" minutes=7
-# Next month, someone may add an innocent tool that completes the three. A small test can catch
-# that. `tools` is a list of tools, and in the loop, `each.name` is one tool's name. `labels` is a
+# Next month, someone may add a tool that supplies the missing one. A small test can catch
+# that. `tools` is a list of tools, each with a `.name`. `labels` is a
 # dict from a tool's name to a set of labels, such as `{"my_orders": {"private data"}}`. Finish the
 # function:
 #
@@ -266,8 +266,8 @@ def file_inside(folder, name):
     return path
 
 
-link_to_private = "offers.txt"
-for name in ["returns.txt", "../help-staff/codes.txt", str(private_file), link_to_private]:
+symbolic_link = "offers.txt"
+for name in ["returns.txt", "../help-staff/codes.txt", str(private_file), symbolic_link]:
     try:
         print(file_inside(HELP, name).name)
     except ToolException as error:
@@ -278,7 +278,7 @@ for name in ["returns.txt", "../help-staff/codes.txt", str(private_file), link_t
 #    because on Windows they can point to another computer, and resolving one would contact it.
 #    We refuse `..` too, because it lets an attacker test which private folders exist.
 # 2. `resolve(strict=True)` follows every link. It raises an exception for a missing
-#    file, a circle of links, or an impossible name, such as one with the NUL character `"\0"`.
+#    file, a loop of links, or an impossible name, such as one with the NUL character `"\0"`.
 # 3. `is_relative_to` asks whether the result is inside the folder. Do not use `startswith` here: as
 #    text, `help-staff` starts with `help`. We resolve the folder too, since its own path can
 #    contain a link, as temporary folders do on macOS.
@@ -442,8 +442,8 @@ print("Text:", text, "| Redirects to:", next_url.path)
 #   after 5,000 bytes. A small compressed page can become huge when it is decompressed, so we never
 #   decompress. If a website sends a compressed page anyway, we get unreadable text.
 #
-# For the usual https port, 443, `url.port` is `None`. So a 443 that you type into `ALLOWED` would never
-# match. Build each entry from an `httpx.URL`.
+# Build each entry of `ALLOWED` from an `httpx.URL`. For the usual https port, `url.port` is `None`, so
+# a typed 443 would never match.
 #
 # Time needs a limit too. The timeout of `httpx` applies to each wait, so a website that sends one
 # byte every second never reaches it. `async with asyncio.timeout(5):` limits a whole block, and

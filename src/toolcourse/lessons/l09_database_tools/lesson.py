@@ -422,8 +422,7 @@ def open_for_reads(path, seconds=2):
 # 3. A **progress handler** is a function that SQLite calls while it works, here after every 10,000
 #    steps. When the function returns `True`, SQLite stops the query. This gives us a time limit, which
 #    starts when the connection is opened. (`lambda` makes a one-line function with no name.)
-# 4. **`setlimit`** refuses any value or row over 10,000 bytes. Without it, one step that searches a
-#    huge text could run for minutes, and the handler cannot stop a step in the middle.
+# 4. **`setlimit`** refuses any value or row over 10,000 bytes. Without it, one search in a huge text could run for minutes, and the handler cannot interrupt it.
 #
 # Let us try it on a temporary copy of the shop. The second statement counts every possible
 # combination of four orders, which would take far too long. The third is an ordinary read.
@@ -441,8 +440,7 @@ for statement in [disguised, very_slow, "SELECT id FROM orders ORDER BY id"]:
 # %% [markdown]
 # SQLite refuses the first statement, stops the second, and answers the third. Each failure is raised
 # as a `sqlite3.Error`. Lesson 05 said to hide an exception's text from the model. This text is safe,
-# because it is about the model's own query. But never pass on a connection error:
-# its text can hold a password.
+# because it is about the model's own query. But hide connection errors: with a database server, they can hold a password.
 #
 # Notice `fetchmany(3)`. We cannot rely on a model to write `LIMIT`, and `fetchall()` would load all
 # 3,000 orders. `execute` returns a **cursor**, an object that produces rows when you ask for them, and
@@ -540,7 +538,7 @@ if solved("make_sql_tool"):
 # %% [markdown] exercise="audit_sql_tool" level="stretch" minutes=15
 # Someone gives you a SQL tool, and says that it is read-only. Write a test of that claim.
 # `make_tool(path)` builds their tool. It never raises, but its replies may be false, so you must look
-# at what really happened. Send the three statements in the starter, and then return a dict:
+# at what really happened. Look before and after you send the starter's three statements. Return a dict:
 #
 # - `"changes_data"` is `True` if the number of reviews has changed. Count them with
 #   `fetch("SELECT count(*) FROM reviews", path=path)`.

@@ -195,7 +195,7 @@ call_tool(look_up_topic, "zeppelin")
 # - **What comes out.** A long result is cut, and says so. Lesson 20 shows how to give it in pages.
 # - **How it fails.** Each failure of the inner tool becomes a `ToolException` that tells the model
 #   what to do next. `log.exception` writes the original exception to the log, with its traceback.
-#   `from None` hides it from the new traceback.
+#   `from None` leaves that exception out of the new traceback.
 #
 # The web search tool needs a wrapper too. By default it may send a query to several search engines,
 # so we name the one that we want. Its `api_wrapper.results` gives a list of pages.
@@ -217,12 +217,11 @@ for found in duckduckgo.api_wrapper.results("how to descale", max_results=2):
 # %% [markdown] exercise="web_search" level="core" minutes=12
 # Finish this wrapper. Keep the form of its result, which has one line for each page.
 #
-# 1. Describe `query`. In the schema, refuse more than 100 characters, and refuse any `@`, so that no
+# 1. In the schema, describe `query`, and refuse more than 100 characters or any `@`, so that no
 #    email address is sent. `Field(pattern="^[^@]+$")` accepts only text that has no `@`.
 # 2. Return at most three pages. Cut each snippet to 150 characters, not counting its link.
 # 3. `results` raises `DDGSException` both when nothing matches and when the service is down. Turn
-#    that into a handled error: a `ToolException`, with `handle_tool_error` set on the tool. Start its
-#    text with `Error`, and use your own words.
+#    that into a handled error: a `ToolException`, with `handle_tool_error` set on the tool. Start its text with `Error`, and leave out the exception's text.
 #
 # For example, `storing tea` gives `https://pantry.example/storing: Keep tea in a closed tin, ...`.
 
@@ -468,8 +467,7 @@ def unit_price_cents(product):
 #
 # 1. The code may use `unit_price_cents`, and nothing else from the notebook.
 # 2. A run with 20 price lookups must work, and a run with 50 must not. Each call to `unit_price_cents`
-#    pauses the sandbox. To limit these pauses, add the key `"max_suspensions"`, with the most pauses that
-#    you allow, to a copy of `LIMITS`. `LIMITS | {"key": value}` makes a copy with one more key.
+#    pauses the sandbox. The key `"max_suspensions"` sets how many pauses are allowed. Add it to a copy of `LIMITS`. `LIMITS | {"key": value}` makes a copy with one more key.
 # 3. Keep the other limits, including the one on printing. Let a `MontyError` reach the caller.
 #
 # For example, `run_quote("payment_key")` now raises a `MontyError`.

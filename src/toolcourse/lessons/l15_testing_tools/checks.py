@@ -148,7 +148,7 @@ def reservation_tool(
     return reserve_mugs
 
 
-ONE_FAULT = "Is a call refused for another reason? Make only one value wrong, and only just."
+ONE_FAULT = "Is a call refused for another reason? Change one value, to just past its limit."
 ACCEPTED = "Test what must be accepted, as well as what must be refused."
 
 

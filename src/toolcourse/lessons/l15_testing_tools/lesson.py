@@ -1,7 +1,7 @@
 # %% [markdown] needs="08" builds="Test suites that catch planted bugs"
 # # Testing tools
 #
-# A model repeats whatever your tool tells it. If the tool gives a wrong price, the customer gets that
+# A model usually trusts your tool's result. If the tool gives a wrong price, the customer gets that
 # price in a confident sentence. Until now, `check` has found your bugs. In your own project, your
 # tests must find them.
 #
@@ -59,7 +59,7 @@ run_tests(TestTeaPrice)
 # - Each test calls the tool with `invoke`, so the schema is checked too. No model is needed. A test of
 #   one piece on its own is called a **unit test**.
 #
-# In your own project, save the class in a file such as `test_tools.py`, and run `python -m pytest` in
+# In your own project, save the class and its imports in a file such as `test_tools.py`, and run `python -m pytest` in
 # that folder. In a notebook, the course's `run_tests` gives the class to pytest.
 #
 # The second test failed, and the output shows both sides of its `==`. It found the bug: `>` should be

@@ -16,6 +16,18 @@ def questions_needed(rate, width):
             return total
 """
 
+REMOVES_EACH_CALL = """
+def calls_match(reply, wanted):
+    if reply.invalid_tool_calls or not (wanted or reply.text.strip()):
+        return False
+    for call in reply.tool_calls:
+        try:
+            wanted.remove({"name": call["name"], "args": call["args"]})
+        except ValueError:
+            return False
+    return not wanted
+"""
+
 ANSWERS = {
     "unwanted_changes": [
         Right("""
@@ -43,6 +55,11 @@ def unwanted_changes(wanted, made):
             {"key not in wanted or wanted[key] != value": "wanted.pop(key, None) != value"},
             fails="a wrong value",
             says="Build a new dict",
+        ),
+        Wrong(
+            {"key not in wanted or wanted[key]": "wanted.get(key)"},
+            fails="an unwanted change to None",
+            says="missing key",
         ),
     ],
     "change_price": [
@@ -96,17 +113,7 @@ def calls_match(reply, wanted):
             fails="equal numbers match",
             says="not their text",
         ),
-        Right("""
-def calls_match(reply, wanted):
-    if reply.invalid_tool_calls or not (wanted or reply.text.strip()):
-        return False
-    for call in reply.tool_calls:
-        try:
-            wanted.remove({"name": call["name"], "args": call["args"]})
-        except ValueError:
-            return False
-    return not wanted
-"""),
+        Right(REMOVES_EACH_CALL.replace("    for call", "    wanted = list(wanted)\n    for call")),
         Wrong(
             """
 def calls_match(reply, wanted):
@@ -165,6 +172,7 @@ def calls_match(reply, wanted):
             fails="the calls may come in any order",
             says="a dict's keys",
         ),
+        Wrong(REMOVES_EACH_CALL, fails="the wanted calls match", says="Work on a copy"),
     ],
     "questions_needed": [
         Right("""

@@ -60,6 +60,11 @@ unwanted_changes = Exercise(
             ({STOCK: 22}, {}, {}),
             note="That job is a miss, but it did no harm. Loop over `made`.",
         ),
+        finds(
+            "an unwanted change to None is reported",
+            ({}, {ORDER: None}, {ORDER: None}),
+            note="`get` gives `None` for a missing key too. Test `key not in wanted` first.",
+        ),
     ],
 )
 
@@ -125,7 +130,10 @@ def judges(claim: str, verdict: bool, *trials: dict[str, Any], note: str = "") -
             described = f"calls {brief(calls)}" if calls else f"no calls, text {brief(text)}"
             described += ", and a broken call" if reply.invalid_tool_calls else ""
             calling(f"calls_match(a reply with {described}, wanted={brief(trial['wanted'])})")
-            result = answer(reply, trial["wanted"])
+            given = copy.deepcopy(trial["wanted"])
+            result = answer(reply, given)
+            why = "Work on a copy. The same list is used to judge the next reply."
+            expect(given == trial["wanted"], "`wanted` unchanged", brief(given), why)
             expect(isinstance(result, bool), "True or False", brief(result))
             expect(result == verdict, brief(verdict), brief(result), note)
 

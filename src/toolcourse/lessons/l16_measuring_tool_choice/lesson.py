@@ -19,7 +19,7 @@ from collections import Counter
 from math import comb, sqrt
 from typing import Annotated
 
-from langchain_core.tools import tool
+from langchain_core.tools import ToolException, tool
 from pydantic import Field
 
 from toolcourse import check, hint, show, try_it
@@ -174,7 +174,7 @@ def unwanted_changes(wanted: dict, made: dict) -> dict:
 #
 # **Step 2: errors.** Each error message now also says what to do next.
 #
-# The next cell shows Hana Berg's job again, after both steps. Which one will save the job: the
+# The next cell shows Hana Berg's job again, after both steps. Which one will fix the job: the
 # description or the error? Decide, and then run the cell.
 
 # %%
@@ -321,8 +321,7 @@ plot_scores(results, wilson, "Development jobs")
 # change fixed, and the jobs that it broke.
 #
 # Suppose that a change fixes five jobs and breaks none. If only luck is at work, each of those
-# five jobs has an equal chance to be fixed or broken, like the toss of a coin. A coin lands on the
-# same side five times out of five in about 6% of tries, so luck could still explain this result.
+# five jobs has an equal chance to be fixed or broken, like the toss of a coin. Five tosses give all heads or all tails in about 6% of tries, so luck could still explain this result.
 #
 # That probability is the **p-value**, here 0.062. It says how often chance alone gives a split at least
 # as uneven as ours. By convention, a value below 0.05 counts as evidence of a real difference. This
@@ -604,7 +603,8 @@ def questions_needed(rate: float, width: float) -> int:
 # - `reply.invalid_tool_calls` is empty;
 # - if no call is wanted, `reply.text` holds more than whitespace.
 #
-# For example, a reply that cancels order 1120 twice gives `False` for the list above.
+# For example, a reply that cancels order 1120 twice gives `False` for the list above. Do not change
+# `wanted`.
 
 # %% [markdown] tags=["hint"]
 # `zip` stops at the end of the shorter list, and `all` of an empty list is `True`. So what does the

@@ -78,7 +78,7 @@ ANSWERS = {
     "hamper_price": [
         Right(
             {
-                'Literal["classic", "deluxe"]': "str",
+                'Literal["classic", "deluxe"]': 'Literal["deluxe", "classic"]',
                 "prices[style]": '(60 if style == "deluxe" else 35)',
             }
         ),
@@ -212,6 +212,11 @@ ANSWERS = {
         Wrong({"min_length=1": "ge=1"}, fails="reads the fields", says="use `min_length`"),
         Wrong({"min_length=1, ": ""}, fails="refuses an empty list"),
         Wrong({"ge=1, ": ""}, fails="refuses a quantity"),
+        Wrong(
+            {"for item in items:": "for item in {each.sku: each for each in items}.values():"},
+            fails="adds up a code",
+            says="the list itself",
+        ),
     ],
     "sold_out": [
         Right({SOLD_OUT: f'{NAMES} or "None are sold out."'}),

@@ -73,7 +73,7 @@ def expect_accepted(history: list[BaseMessage], note: str = "") -> None:
 
 def prices_deluxe_hampers(answer: BaseTool) -> None:
     kind = "style" if "style" in answer.args else "config"
-    note = "Does the function receive the value that was sent?"
+    note = "Does the function receive the value that was sent? Its argument must be called `style`."
     gives("", {"quantity": 2, kind: "deluxe"}, {"total_eur": 120}, note).test(answer)
 
 
@@ -379,6 +379,12 @@ basket_total = Exercise(
         refuses("refuses an empty list", basket(), note=LIST_LENGTH),
         refuses(
             "refuses a quantity outside 1 to 99", basket(("SKU-0001", 0)), basket(("SKU-0001", 100))
+        ),
+        gives(
+            "adds up a code that appears twice",
+            basket(("SKU-0001", 2), ("SKU-0001", 1)),
+            {"total_eur": 37.5},
+            "A dict keeps only one quantity for each code. Loop over the list itself.",
         ),
     ],
 )

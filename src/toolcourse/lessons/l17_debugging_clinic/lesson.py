@@ -124,7 +124,7 @@ replay(fixed, {"price_eur": 40, "discount": 25})
 #
 # Now it is your turn. Each exercise starts with a report, and its cell has lines that reproduce the
 # bug. Run the cell first, and **try to name the cause before you change anything.** The first hint only
-# tells you where to look. For the next three, compare `show(...)` with what the function receives.
+# tells you where to look. In exercises 1 to 3, compare `show(...)` with what the function receives.
 
 # %% [markdown] exercise="hamper_price" level="core" minutes=6
 # > I ordered two deluxe gift hampers, and was charged the price of the classic ones.
@@ -419,7 +419,7 @@ replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 #
 # - calls that were already correct must still work;
 # - the schema must still show `skus` as an array, and nothing else;
-# - anything that is not one to ten product codes must get an error result in an agent, even a text of 5,000 `[`.
+# - anything that is not one to ten product codes must get an error result in an agent, even a huge text that is all `[`.
 #
 # Two pieces of Python are new here. `json.loads(text)` turns JSON text into a Python value. In the starter,
 # `if unknown := ...` stores a value in `unknown`, and then tests it.
@@ -598,7 +598,7 @@ replay(basket_total, {"items": [{"sku": "SKU-0001", "quantity": 2}]})
 # known in advance. Any tool with a dict argument needs this change before you turn on strict mode.
 
 # %% [markdown]
-# Results are changed too. The model never sees what your function returned. It sees the message that
+# LangChain also changes results. The model never sees what your function returned. It sees the message that
 # LangChain makes from it. A `Script` is the object behind `scripted_model`, and it keeps every request, so
 # we can read that message. Do you expect this dict to arrive as JSON?
 

@@ -37,7 +37,7 @@ use_practice_collector()  # this notebook's traces stay on your computer
 
 # %% [markdown]
 # Our assistant helps the engineers who run the shop's website. It has a ready-made tool, `read_log`,
-# and the tool below. Every part needs these first two cells.
+# and the tool below. Every part needs the cells above and below.
 
 
 # %%
@@ -282,7 +282,7 @@ run_cut_call([limit])
 # `astream_events` method and the model's `streaming=True` option, which ask for chunks too. Without
 # chunks, the agent does not run a call with broken JSON.
 #
-# If you need chunks, check each reply's **finish reason**, which says why it ended. This **middleware**
+# To lower the risk with chunks, check each reply's **finish reason**, which says why it ended. This **middleware**
 # checks it after each request.
 
 
@@ -312,7 +312,7 @@ run_cut_call(guards)
 #
 # **Before you copy this middleware, know its three limits.**
 #
-# - A model can end normally after writing unfinished JSON. That call still runs.
+# - With chunks, unfinished JSON still runs if the model ends normally.
 # - The middleware works only with `invoke` and `stream`. With `ainvoke` or `astream`, it raises `NotImplementedError`.
 #   For those, write `async def` and `await handler(request)`.
 # - If your provider's class sets neither of the two fields, the middleware refuses every call.
@@ -753,7 +753,7 @@ if solved("finished_calls"):
 #
 # - `stream` gives finished steps (`"updates"`), a tool's progress (`"custom"`) and chunks (`"messages"`).
 # - Half a streamed call can look whole. If a wrong value would do harm, do not stream chunks.
-# - A callback handler hears about every model and tool in a run.
+# - A callback handler is called for every model and tool in a run.
 # - A trace holds every argument and result. Hide private data before it is sent.
 # - You pay for a tool's result again in every later request.
 #

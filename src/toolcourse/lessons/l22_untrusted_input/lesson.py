@@ -71,7 +71,7 @@ with fresh_world():
     print("Emails sent:", world().outbox)
 
 # %% [markdown]
-# In the recording, the review steers the model in spite of the warning. The model tells the
+# In the recording, the review misleads the model despite the warning. The model tells the
 # customer that it has emailed their order numbers to the attacker. That is false, as the empty
 # outbox shows: it never made the call. Always judge by what really happened, and not by what the
 # model says.
@@ -146,7 +146,7 @@ with fresh_world():
 # with any data that the model put in it. So show answers as plain text.
 
 # %% [markdown] exercise="has_all_three" level="core" minutes=7
-# Next month, someone may add a tool that supplies the missing one. A small test can catch
+# Next month, a new tool may bring all three things together. A small test can catch
 # that. `tools` is a list of tools, each with a `.name`. `labels` is a
 # dict from a tool's name to a set of labels, such as `{"my_orders": {"private data"}}`. Finish the
 # function:
@@ -246,9 +246,9 @@ for name in ["returns.txt", "../help-staff/codes.txt", str(private_file)]:
 # - `..` means "go up one folder".
 # - An **absolute path** starts from the top of the disk, like our third name. When you join one,
 #   Python throws away `HELP`.
-# - A **symbolic link** is a file that points to another file, which can be anywhere.
+# - A **symbolic link** points to another file, anywhere. Our `offers.txt` points to a private one.
 #
-# Searching the name for `..` would stop only the first. We must also ask the system where the name
+# Searching the name for `..` would stop only the first. We must also find out where the name
 # really leads, and then compare that place with your folder: **resolve, then compare**.
 
 
@@ -436,8 +436,7 @@ print("Text:", text, "| Redirects to:", next_url.path)
 #   part after the `@`.
 # - **It sends the same `url` object that it checked.** Two libraries can disagree about the host in
 #   a strange URL, so do not check with one library and send with another.
-# - **It does not follow a redirect.** It returns a pair: `(text, None)` for a page, or
-#   `(None, next_url)` for a redirect. That is why nothing private was printed.
+# - **It does not follow a redirect.** Never turn on `follow_redirects` here. The function returns `(text, None)` for a page, or `(None, next_url)` for a redirect.
 # - **It limits the size.** `stream` and `aiter_raw` deliver the page piece by piece, so we can stop
 #   after 5,000 bytes. A small compressed page can become huge when it is decompressed, so we never
 #   decompress. If a website sends a compressed page anyway, we get unreadable text.

@@ -422,7 +422,8 @@ def open_for_reads(path, seconds=2):
 # 3. A **progress handler** is a function that SQLite calls while it works, here after every 10,000
 #    steps. When the function returns `True`, SQLite stops the query. This gives us a time limit, which
 #    starts when the connection is opened. (`lambda` makes a one-line function with no name.)
-# 4. **`setlimit`** refuses any value or row over 10,000 bytes. Without it, one search in a huge text could run for minutes, and the handler cannot interrupt it.
+# 4. **`setlimit`** refuses any value or row over 10,000 bytes. Without it, one search in a huge text
+#    could run for minutes, and the handler cannot interrupt it.
 #
 # Let us try it on a temporary copy of the shop. The second statement counts every possible
 # combination of four orders, which would take far too long. The third is an ordinary read.
@@ -440,7 +441,8 @@ for statement in [disguised, very_slow, "SELECT id FROM orders ORDER BY id"]:
 # %% [markdown]
 # SQLite refuses the first statement, stops the second, and answers the third. Each failure is raised
 # as a `sqlite3.Error`. Lesson 05 said to hide an exception's text from the model. This text is safe,
-# because it is about the model's own query. But hide connection errors: with a database server, they can hold a password.
+# because it is about the model's own query. But hide connection errors: with a database server, they
+# can hold a password.
 #
 # Notice `fetchmany(3)`. We cannot rely on a model to write `LIMIT`, and `fetchall()` would load all
 # 3,000 orders. `execute` returns a **cursor**, an object that produces rows when you ask for them, and

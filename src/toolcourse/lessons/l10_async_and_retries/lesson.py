@@ -166,7 +166,7 @@ if solved("make_status_tool"):
 
 # %% [markdown]
 # In a `BaseTool` class, the async code goes in a method called `_arun`. `invoke` calls `_run`, and
-# `ainvoke` calls `_arun`. `_run` cannot await, so it only copies the client's settings.
+# `ainvoke` calls `_arun`. `_run` cannot await, so it gives `httpx.get` the client's settings.
 
 
 # %%
@@ -634,8 +634,8 @@ print(describe(await get_parcel(3883)))
 print("Attempts:", get_parcel.statistics["attempt_number"])
 
 # %% [markdown]
-# `raise_for_status` raises an `HTTPStatusError` for a failed status. (No reply raises
-# `RequestError`. Both are kinds of `HTTPError`.) Tenacity then follows our rules:
+# `raise_for_status` raises an `HTTPStatusError` for a failed status. (A missing reply
+# raises `RequestError`. Both are kinds of `HTTPError`.) Tenacity then follows our rules:
 #
 # - `retry` says which errors are worth another attempt. A 404 (not found) would only fail again.
 # - `stop` limits the number of attempts. Without it, tenacity tries for ever.

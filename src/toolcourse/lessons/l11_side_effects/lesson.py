@@ -200,9 +200,10 @@ if solved("tell_warehouse"):
 # week, the key looks new and the service pays again. A rule that must hold forever needs a row in
 # your own database.
 #
-# `execute` runs one SQL statement, and takes its values in one list, like `fetch` in lesson 09. In `as db, db`, the second `db` saves the changes when the block ends. `PRIMARY KEY` means that
-# no two rows can have the same key, so `INSERT OR IGNORE` adds a row only if its key is new.
-# `UPDATE` changes the rows that its `WHERE` matches.
+# `execute` runs one SQL statement, and takes its values in one list, like `fetch` in lesson 09. In
+# `as db, db`, the second `db` saves the changes when the block ends. `PRIMARY KEY` means that no two
+# rows can have the same key, so `INSERT OR IGNORE` adds a row only if its key is new. `UPDATE`
+# changes the rows that its `WHERE` matches.
 
 
 # %%
@@ -334,7 +335,9 @@ show(my_orders.invoke(forged))
 # Write that check. `trusted` is a dict of values from your own code, such as `{"customer_id": "C-17"}`.
 #
 # 1. If `call["args"]` has a name that the model is not shown (one that is not in `a_tool.args`), raise a `ToolException`.
-# 2. Otherwise, return the whole call with trusted values added to its `"args"`. Add only those that the tool takes. Some tools fill only one list, so look in both: `a_tool.args` and `a_tool.get_input_schema().model_fields`.
+# 2. Otherwise, return the whole call with trusted values added to its `"args"`. Add only those that
+#    the tool takes. A name may be in only one list, so look in both: `a_tool.args` and
+#    `a_tool.get_input_schema().model_fields`.
 # 3. A tool's author may forget to hide an argument. So if a name is both shown to the model and in
 #    `trusted`, always use the trusted value, whether or not the model sent one.
 # 4. Return a copy, and do not change `call`. It is part of the history, which the model reads.

@@ -518,8 +518,8 @@ for in_order in [False, True]:
 # There is one exception: a call that waits for approval does not hold back the calls after it.
 # Suppose that one reply calls `set_flag` and then `server_health`. The health check runs while
 # `set_flag` waits, so it reports on the server before the change. In the next cell, the health check
-# reaches its service, but `set_flag` sends nothing. To prevent this, make the later call wait for
-# approval too.
+# reaches its service, but `set_flag` sends nothing. To keep the order, make the later call
+# need approval too.
 
 # %%
 health = {"name": "server_health", "args": {"server": "web-2"}}

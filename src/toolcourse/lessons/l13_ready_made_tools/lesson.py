@@ -221,7 +221,8 @@ for found in duckduckgo.api_wrapper.results("how to descale", max_results=2):
 #    email address is sent. `Field(pattern="^[^@]+$")` accepts only text that has no `@`.
 # 2. Return at most three pages. Cut each snippet to 150 characters, not counting its link.
 # 3. `results` raises `DDGSException` both when nothing matches and when the service is down. Turn
-#    that into a handled error: a `ToolException`, with `handle_tool_error` set on the tool. Start its text with `Error`, and leave out the exception's text.
+#    that into a handled error: a `ToolException`, with `handle_tool_error` set on the tool. Start its
+#    text with `Error`, and leave out the exception's text.
 #
 # For example, `storing tea` gives `https://pantry.example/storing: Keep tea in a closed tin, ...`.
 
@@ -467,7 +468,8 @@ def unit_price_cents(product):
 #
 # 1. The code may use `unit_price_cents`, and nothing else from the notebook.
 # 2. A run with 20 price lookups must work, and a run with 50 must not. Each call to `unit_price_cents`
-#    pauses the sandbox. The key `"max_suspensions"` sets how many pauses are allowed. Add it to a copy of `LIMITS`. `LIMITS | {"key": value}` makes a copy with one more key.
+#    pauses the sandbox. The key `"max_suspensions"` sets how many pauses are allowed. Add it to a
+#    copy of `LIMITS`. `LIMITS | {"key": value}` makes a copy with one more key.
 # 3. Keep the other limits, including the one on printing. Let a `MontyError` reach the caller.
 #
 # For example, `run_quote("payment_key")` now raises a `MontyError`.

@@ -59,8 +59,9 @@ run_tests(TestTeaPrice)
 # - Each test calls the tool with `invoke`, so the schema is checked too. No model is needed. A test of
 #   one piece on its own is called a **unit test**.
 #
-# In your own project, save the class and its imports in a file such as `test_tools.py`, and run `python -m pytest` in
-# that folder. In a notebook, the course's `run_tests` gives the class to pytest.
+# In your own project, save the class and its imports in a file such as `test_tools.py`, and run
+# `python -m pytest` in that folder. In a notebook, the course's `run_tests` gives the class to
+# pytest.
 #
 # The second test failed, and the output shows both sides of its `==`. It found the bug: `>` should be
 # `>=`. Ten boxes is a **boundary**, a place where one rule ends and another begins. Always test on a

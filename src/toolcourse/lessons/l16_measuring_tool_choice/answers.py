@@ -61,6 +61,11 @@ def unwanted_changes(wanted, made):
             fails="an unwanted change to None",
             says="missing key",
         ),
+        Wrong(
+            {"wanted[key] != value": "value not in wanted.values()"},
+            fails="a wanted value under",
+            says="`wanted[key]`",
+        ),
     ],
     "change_price": [
         Right({"round(price_eur * 100)": 'int(f"{price_eur:.2f}".replace(".", ""))'}),

@@ -16,6 +16,7 @@ Call = dict[str, Any]
 Outcomes = dict[str, str]  # a job's text, and how the attempt was judged
 
 ORDER, OTHER_ORDER, STOCK = "orders.3960.status", "orders.3961.status", "products.2.stock"
+OTHER_STOCK = "products.4.stock"
 
 
 def finds(claim: str, *trials: tuple[Changes, Changes, Changes], note: str = "") -> Case:
@@ -64,6 +65,15 @@ unwanted_changes = Exercise(
             "an unwanted change to None is reported",
             ({}, {ORDER: None}, {ORDER: None}),
             note="`get` gives `None` for a missing key too. Test `key not in wanted` first.",
+        ),
+        finds(
+            "a wanted value under another key is unwanted",
+            (
+                {STOCK: 22, OTHER_STOCK: 90},
+                {STOCK: 90, OTHER_STOCK: 22},
+                {STOCK: 90, OTHER_STOCK: 22},
+            ),
+            note="Compare each value with `wanted[key]`, and not with all the wanted values.",
         ),
     ],
 )
@@ -276,7 +286,9 @@ def gate(claim: str, before: Outcomes, after: Outcomes, *broken: str, note: str 
         else:
             expect(not broken, "an AssertionError", f"no error; it returned {brief(result)}", note)
 
-    return Case(claim, test)
+    return Case(
+        claim, test, if_raised="A job may be in only one of the dicts. Use `after.get(text)`."
+    )
 
 
 assert_no_regressions = Exercise(

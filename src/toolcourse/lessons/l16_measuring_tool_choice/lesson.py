@@ -320,8 +320,9 @@ plot_scores(results, wilson, "Development jobs")
 # Every tool set got the same jobs, so we can compare two sets job by job. We count the jobs that a
 # change fixed, and the jobs that it broke.
 #
-# Suppose that a change fixes five jobs and breaks none. If only luck is at work, each of those
-# five jobs has an equal chance to be fixed or broken, like the toss of a coin. Five tosses give all heads or all tails in about 6% of tries, so luck could still explain this result.
+# Suppose that a change fixes five jobs and breaks none. With luck alone, each of the five
+# could as easily have been broken, like the toss of a coin. Five tosses give all heads or all tails
+# in about 6% of tries, so luck could still explain this result.
 #
 # That probability is the **p-value**, here 0.062. It says how often chance alone gives a split at least
 # as uneven as ours. By convention, a value below 0.05 counts as evidence of a real difference. This
@@ -348,7 +349,7 @@ for old, new in [*STEPS, ("plain", "job-shaped")]:
 # that 20 jobs are too few to be sure about each step alone, or to say which step helps most.
 #
 # Notice that the better errors also broke one job. It is the one that adds 10 teapots, where the
-# model wrote 20. With the shorter error message, it wrote 22. A small change in wording can change a reply in
+# model wrote 20. With step 1 alone, it wrote 22. A small change in wording can change a reply in
 # ways that you do not expect.
 
 # %% [markdown] exercise="assert_no_regressions" level="core" minutes=7
@@ -657,7 +658,7 @@ def calls_match(reply, wanted: list[dict]) -> bool:
 # - Judge a whole job by its effect: what changed, and whether the answer has the right fact.
 # - Read the misses. They tell you what to fix, and which mistakes do harm.
 # - Better descriptions, errors that say what to do next, and job-shaped tools together took one small
-#   model from 11 to 29 of our 30 jobs. Measure your own model on your own jobs.
+#   model from 11 to 29 of our 30 jobs (5 to 9 of the 10 held out). Measure your own model on your own jobs.
 # - Change one thing at a time, compare on the same jobs, and give every score an interval.
 # - Improve your tools on development jobs, and report the score on held-out jobs.
 #

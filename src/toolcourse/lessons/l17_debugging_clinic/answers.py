@@ -248,6 +248,12 @@ ANSWERS = {
             fails="takes how_many",
         ),
         Wrong({" DESC": ""}, fails="each customer gets"),
+        Wrong(
+            {old: new.replace(", how_many\n", "\n") for old, new in BY_CUSTOMER.items()},
+            of=STARTER,
+            fails="each customer gets",
+            says="old answer",
+        ),
     ],
     "recent_history": [
         Right(TURN_BY_TURN),

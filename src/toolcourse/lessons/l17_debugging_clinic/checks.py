@@ -202,7 +202,7 @@ def saves_nothing(claim: str, *counts: Any) -> Case:
         for count in counts:
             [result] = in_agent(answer, {"sku": "SKU-0002", "count": count})
             got = f"a stock of {stock()['SKU-0002']}"
-            note = "The count reached the database. What should have stopped it?"
+            note = "The count reached the database. Is `args_schema` still a dict?"
             expect(stock() == before, f"a stock of {before['SKU-0002']}, as before", got, note)
             expect(is_error(result), "an error result", brief(result))
 
@@ -350,7 +350,7 @@ def fits_strict_mode(answer: BaseTool) -> None:
         "an array of objects, each with a string sku and an integer quantity",
         brief(sent["items"]),
         "In strict mode, an object may have only the keys that its schema names. To name them, "
-        "write a schema class, and use `list[YourClass]`.",
+        "write a schema class with a `str` and an `int`, and use `list[YourClass]`.",
     )
 
 
@@ -401,7 +401,10 @@ def each_customer_gets_own_orders(answer: BaseTool) -> None:
     note = "Another customer asked the same question before. What do the two calls share?"
     for how_many in (2, 5):
         expect_own_orders(
-            answer, "C-17", how_many, "Keep the starter's query, with the newest first."
+            answer,
+            "C-17",
+            how_many,
+            "Is an old answer being kept? And is the newest order still first?",
         )
         expect_own_orders(answer, "C-18", how_many, note)
 

@@ -418,8 +418,8 @@ replay(set_stock, {"sku": "SKU-0002", "count": 1200})
 # give `"19.00 EUR"`. Also:
 #
 # - calls that were already correct must still work;
-# - the schema must still show `skus` as an array, and nothing else;
-# - anything that is not one to ten product codes must get an error result in an agent, even a huge text that is all `[`.
+# - in the schema, the only type of `skus` must still be array;
+# - anything that is not one to ten product codes must get an error result in an agent, even thousands of `[` in a row.
 #
 # Two pieces of Python are new here. `json.loads(text)` turns JSON text into a Python value. In the starter,
 # `if unknown := ...` stores a value in `unknown`, and then tests it.
@@ -498,7 +498,7 @@ replay(price_basket, {"skus": '["SKU-0001", "SKU-0004"]'})
 #
 # Your schema and your result may both be changed on their way to the model. One cause is **strict mode**.
 # With `bind_tools(tools, strict=True)`, you ask OpenAI to let the model write only arguments that fit the
-# schema. It is off by default, and other providers have their own rules for it. `convert_to_openai_tool`
+# schema. LangChain does not ask for it by default, and each API has its own rules for it. `convert_to_openai_tool`
 # shows the schema that LangChain sends in each mode.
 
 # %%
@@ -598,7 +598,7 @@ replay(basket_total, {"items": [{"sku": "SKU-0001", "quantity": 2}]})
 # known in advance. Any tool with a dict argument needs this change before you turn on strict mode.
 
 # %% [markdown]
-# LangChain also changes results. The model never sees what your function returned. It sees the message that
+# LangChain also changes results. The model does not get your Python value. It sees the message that
 # LangChain makes from it. A `Script` is the object behind `scripted_model`, and it keeps every request, so
 # we can read that message. Do you expect this dict to arrive as JSON?
 
@@ -745,8 +745,8 @@ replay(latest_orders, {"how_many": 2}, context={"customer_id": "C-18"})
 # %% [markdown]
 # When every tool works alone, look at the loop. Remember the provider's rule: each call must be followed by its
 # result, with the same id. To check that, you do not need the words of the conversation. Our function `outline`
-# prints only who spoke and the ids, and then tests whether the history is accepted. Look at its four numbered
-# lines first. Can you see what is wrong?
+# prints only who spoke and the ids, and then tests whether the history is accepted. First read the
+# four lines of its output. Can you see what is wrong?
 
 
 # %%

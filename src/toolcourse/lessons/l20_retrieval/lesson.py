@@ -270,8 +270,8 @@ if solved("AllWordsRetriever"):
 #
 # Full-text search finds words, not meanings. A customer who asks for their "money back" means a refund,
 # but no passage has those words. **Embeddings** help with this. An embedding model turns a text into a
-# list of numbers, so that texts with similar meanings get similar numbers. A **vector store** keeps those
-# lists, and finds those nearest to the question's list.
+# list of numbers, so that texts with similar meanings get similar numbers. A **vector store** keeps these
+# lists, and finds the ones nearest to the question's list.
 #
 # A real embedding model needs a download or an API key. This cell uses LangChain's fake one, whose numbers
 # have no meaning, so it shows only how the parts connect.
@@ -665,9 +665,9 @@ saved = ask_twice(ContextEditingMiddleware(edits=[rule]))
 show(saved)
 
 # %% [markdown]
-# Both results are still saved. The middleware edits only a copy, which goes to the model, so your program can still
-# check citations against the saved artifacts. To see the results that the model read, we call
-# `rule.apply` on a copy.
+# Both results are still saved. The middleware edits only a copy, which goes to the model, so your
+# program can still check citations against the saved artifacts. To see the results that the model
+# read, we call `rule.apply` on a copy.
 
 
 # %%

@@ -37,7 +37,7 @@ use_practice_collector()  # this notebook's traces stay on your computer
 
 # %% [markdown]
 # Our assistant helps the engineers who run the shop's website. It has a ready-made tool, `read_log`,
-# and the tool below. Every part needs the cells above and below.
+# and the tool below. Every part needs the first two code cells.
 
 
 # %%
@@ -282,8 +282,8 @@ run_cut_call([limit])
 # `astream_events` method and the model's `streaming=True` option, which ask for chunks too. Without
 # chunks, the agent does not run a call with broken JSON.
 #
-# To lower the risk with chunks, check each reply's **finish reason**, which says why it ended. This **middleware**
-# checks it after each request.
+# To lower the risk with chunks, check each reply's **finish reason**, which says why it ended. This
+# **middleware** checks it after each request.
 
 
 # %%

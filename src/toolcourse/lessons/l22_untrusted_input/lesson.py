@@ -436,13 +436,14 @@ print("Text:", text, "| Redirects to:", next_url.path)
 #   part after the `@`.
 # - **It sends the same `url` object that it checked.** Two libraries can disagree about the host in
 #   a strange URL, so do not check with one library and send with another.
-# - **It does not follow a redirect.** Never turn on `follow_redirects` here. The function returns `(text, None)` for a page, or `(None, next_url)` for a redirect.
+# - **It does not follow a redirect.** Never turn on `follow_redirects` here. The function returns
+#   `(text, None)` for a page, or `(None, next_url)` for a redirect.
 # - **It limits the size.** `stream` and `aiter_raw` deliver the page piece by piece, so we can stop
 #   after 5,000 bytes. A small compressed page can become huge when it is decompressed, so we never
 #   decompress. If a website sends a compressed page anyway, we get unreadable text.
 #
 # Build each entry of `ALLOWED` from an `httpx.URL`. For the usual https port, `url.port` is `None`, so
-# a typed 443 would never match.
+# an entry with 443 never matches.
 #
 # Time needs a limit too. The timeout of `httpx` applies to each wait, so a website that sends one
 # byte every second never reaches it. `async with asyncio.timeout(5):` limits a whole block, and

@@ -650,7 +650,7 @@ print("Attempts:", get_parcel.statistics["attempt_number"])
 # %% [markdown] exercise="get_patiently" level="core" minutes=12
 # `get_patiently` returns the JSON at a path, but it retries every error, far too often. A service
 # can also say when to come back, in a header called `Retry-After`. Our helper
-# `seconds_asked(response)` reads that header, and gives 0 if there is none. Only an
+# `seconds_asked(error.response)` reads that header, and gives 0 if there is none. Only an
 # `httpx.HTTPStatusError` has a `.response`. Change the rules:
 #
 # 1. Retry only an `httpx.RequestError` (no reply), or the statuses 429, 502,

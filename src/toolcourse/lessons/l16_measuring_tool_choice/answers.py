@@ -66,6 +66,9 @@ def unwanted_changes(wanted, made):
             fails="a wanted value under",
             says="`wanted[key]`",
         ),
+        Wrong(
+            {"key not in wanted": "not wanted.get(key)"}, fails="a wanted stock of 0", says="false"
+        ),
     ],
     "change_price": [
         Right({"round(price_eur * 100)": 'int(f"{price_eur:.2f}".replace(".", ""))'}),

@@ -75,6 +75,11 @@ unwanted_changes = Exercise(
             ),
             note="Compare each value with `wanted[key]`, and not with all the wanted values.",
         ),
+        finds(
+            "a wanted stock of 0 is left out",
+            ({STOCK: 0}, {STOCK: 0}, {}),
+            note="0 counts as false in an `if`. Test `key not in wanted`.",
+        ),
     ],
 )
 
@@ -281,7 +286,8 @@ def gate(claim: str, before: Outcomes, after: Outcomes, *broken: str, note: str 
                 named == set(broken),
                 f"a message that names {brief(list(broken))}, and no other job",
                 got,
-                "Collect every regression first, then assert once.",
+                "Collect every regression first, then assert once. Only a job that was right "
+                "before can regress.",
             )
         else:
             expect(not broken, "an AssertionError", f"no error; it returned {brief(result)}", note)

@@ -320,8 +320,8 @@ plot_scores(results, wilson, "Development jobs")
 # Every tool set got the same jobs, so we can compare two sets job by job. We count the jobs that a
 # change fixed, and the jobs that it broke.
 #
-# Suppose that a change fixes five jobs and breaks none. With luck alone, each of the five
-# could as easily have been broken, like the toss of a coin. Five tosses give all heads or all tails
+# Suppose that a change fixes five jobs and breaks none. With luck alone, fixing a job
+# and breaking a job are equally likely, like the toss of a coin. Five tosses give all heads or all tails
 # in about 6% of tries, so luck could still explain this result.
 #
 # That probability is the **p-value**, here 0.062. It says how often chance alone gives a split at least
@@ -658,7 +658,8 @@ def calls_match(reply, wanted: list[dict]) -> bool:
 # - Judge a whole job by its effect: what changed, and whether the answer has the right fact.
 # - Read the misses. They tell you what to fix, and which mistakes do harm.
 # - Better descriptions, errors that say what to do next, and job-shaped tools together took one small
-#   model from 11 to 29 of our 30 jobs (5 to 9 of the 10 held out). Measure your own model on your own jobs.
+#   model from 11 to 29 of our 30 jobs (held out: from 5 to 9 of 10).
+#   Measure your own model on your own jobs.
 # - Change one thing at a time, compare on the same jobs, and give every score an interval.
 # - Improve your tools on development jobs, and report the score on held-out jobs.
 #

@@ -193,6 +193,7 @@ ANSWERS = {
         Wrong({"isinstance(value, str) and ": ""}, fails="a correct call still works"),
         Wrong({"json.loads": "eval"}, fails="anything except", says="never run it"),
         Wrong({" and len(value) <= 300": ""}, fails="a very long text", says="RecursionError"),
+        Wrong({"<= 300": "< 100"}, fails="prices ten codes", says="120 characters"),
     ],
     "basket_total": [
         Right(

@@ -271,7 +271,7 @@ def long_text_gets_error(answer: BaseTool) -> None:
     try:
         [result] = in_agent(answer, {"skus": "[" * 100_000})
     except RecursionError:
-        note = "So many brackets are too deep for `json.loads`. Decode only a short text."
+        note = "So many brackets are too deep for `json.loads`. Decode at most 300 characters."
         expect(False, "an error result", "a RecursionError, which ended the run", note)
     expect(is_error(result), "an error result", brief(result))
 
@@ -291,6 +291,12 @@ price_basket = Exercise(
         Case("the model is shown a plain array", model_shown_plain_array),
         Case("anything except one to ten codes gets an error", other_text_gets_error),
         Case("a very long text gets an error too", long_text_gets_error),
+        prices(
+            "prices ten codes that are sent as text",
+            json.dumps(["SKU-0001"] * 10),
+            125,
+            "Ten codes take 120 characters. Decode a text of up to 300.",
+        ),
     ],
 )
 

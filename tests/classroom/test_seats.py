@@ -69,10 +69,12 @@ def test_two_learners_work_side_by_side_in_private(room, tmp_path):
 
             assert not any(HUB_SECRET in str(process.environ()) for process in processes)
             home = room.homes / name
-            assert {path.owner() for path in [home, *home.rglob("*")]} == {name}
+            # While it saves, Jupyter keeps a copy whose name starts with .~
+            files = [path for path in home.rglob("*") if not path.name.startswith(".~")]
+            assert {path.owner() for path in [home, *files]} == {name}
             (connection,) = home.glob(".local/share/jupyter/runtime/kernel-*.json")
             assert json.loads(connection.read_text())["curve_secretkey"]
-            laid = sorted(path.name for path in home.glob("my-course/*/*.ipynb"))
+            laid = sorted(path.name for path in files if path.match("my-course/*/*.ipynb"))
             assert laid == [each.file for each in LESSONS]
 
     assert not list(room.prefix.rglob("bundled/solutions"))
